@@ -1,0 +1,89 @@
+"""A data set: recordings, their episodes and who is in each."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from harken.data.arrays import Mask, Seconds
+from harken.data.episodes import FALL, NO_DATA, OTHER, Episode, Episodes, difference, inside
+from harken.data.recording import Recording
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledRecording:
+    recording: Recording
+    subject: str
+    episodes: Episodes
+    #: The only time that may be learned from or scored, as a split sets it. None is all of it.
+    spans_s: Seconds | None = None
+
+    @property
+    def used_s(self) -> Seconds:
+        if self.spans_s is None:
+            return np.array([[self.recording.start_s, self.recording.end_s]])
+        return self.spans_s
+
+    def in_use(self, time_s: Seconds) -> Mask:
+        if self.spans_s is None:
+            return np.ones(len(time_s), np.bool_)
+        return inside(time_s, self.spans_s)
+
+    @property
+    def falls(self) -> Episodes:
+        """The falls whose middle is in use."""
+        falls = self.episodes.falls
+        used = self.in_use(falls.spans_s.mean(axis=1))
+        return Episodes(fall for fall, kept in zip(falls, used, strict=True) if kept)
+
+    def with_unlabelled_as_other(self) -> "LabelledRecording":
+        unlabelled_s = difference(self.used_s, self.episodes.spans_s).tolist()
+        others = [Episode(start, end, OTHER) for start, end in unlabelled_s]
+        return replace(self, episodes=Episodes([*self.episodes, *others]))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where data came from, for the card of every model that is trained on it."""
+
+    name: str
+    credit: str = ""
+    terms: str = ""
+    #: Where on the body the devices were worn.
+    placement: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    source: Source
+    items: tuple[LabelledRecording, ...] = field(repr=False)
+    #: The people whom the set's usual protocol keeps for testing.
+    test_subjects: frozenset[str] = frozenset()
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[LabelledRecording]:
+        return iter(self.items)
+
+    @property
+    def subjects(self) -> list[str]:
+        return sorted({item.subject for item in self})
+
+    @property
+    def activities(self) -> list[str]:
+        labels = {episode.label for item in self for episode in item.episodes}
+        return sorted(labels - {FALL, NO_DATA})
+
+    @property
+    def fall_count(self) -> int:
+        return sum(len(item.falls) for item in self)
+
+    def of_subjects(self, subjects: Collection[str]) -> "Dataset":
+        return replace(self, items=tuple(item for item in self if item.subject in subjects))
+
+    def without_subjects(self, subjects: Collection[str]) -> "Dataset":
+        return self.of_subjects(set(self.subjects) - set(subjects))
+
+    def with_unlabelled_as_other(self) -> "Dataset":
+        return replace(self, items=tuple(item.with_unlabelled_as_other() for item in self))

@@ -1,0 +1,41 @@
+"""Kinds of signal and their units. Inside Harken everything is SI."""
+
+import math
+from enum import StrEnum
+
+GRAVITY_MPS2 = 9.80665
+
+
+class Kind(StrEnum):
+    ACCELERATION = "acceleration"
+    LINEAR_ACCELERATION = "linear_acceleration"
+    ANGULAR_RATE = "angular_rate"
+    MAGNETIC_FIELD = "magnetic_field"
+    OTHER = "other"
+
+    @property
+    def description(self) -> str:
+        return {
+            Kind.ACCELERATION: "acceleration with gravity",
+            Kind.LINEAR_ACCELERATION: "acceleration without gravity",
+            Kind.ANGULAR_RATE: "angular rate",
+            Kind.MAGNETIC_FIELD: "magnetic field",
+            Kind.OTHER: "values in an unknown unit",
+        }[self]
+
+    @property
+    def unit(self) -> str | None:
+        return next(iter(TO_SI.get(self, ())), None)
+
+
+_ACCELERATION = {"m/s^2": 1.0, "g": GRAVITY_MPS2, "mg": GRAVITY_MPS2 / 1000}
+
+#: The factor from each accepted unit to the SI unit, which stands first.
+TO_SI: dict[Kind, dict[str, float]] = {
+    Kind.ACCELERATION: _ACCELERATION,
+    Kind.LINEAR_ACCELERATION: _ACCELERATION,
+    Kind.ANGULAR_RATE: {"rad/s": 1.0, "deg/s": math.pi / 180},
+    Kind.MAGNETIC_FIELD: {"T": 1.0, "uT": 1e-6, "gauss": 1e-4},
+}
+
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
