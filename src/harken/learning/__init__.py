@@ -1,0 +1,1 @@
+"""Estimators and decoders that know no kind of sensor."""

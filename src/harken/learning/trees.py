@@ -1,0 +1,80 @@
+"""Boosted trees as plain arrays, so that running them needs no LightGBM."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from harken.data.arrays import Floats, Integers, compiled
+from harken.learning.stored import StoredArrays
+
+_LEAF = -1
+
+
+@compiled
+def _sum_leaves(
+    rows: Floats, roots: Integers, feature: Integers, value: Floats, right: Integers
+) -> Floats:
+    totals = np.zeros(len(rows))
+    for root in roots:
+        for row in range(len(rows)):
+            node = root
+            while feature[node] != _LEAF:
+                node = node + 1 if rows[row, feature[node]] <= value[node] else right[node]
+            totals[row] += value[node]
+    return totals
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(StoredArrays):
+    """Trees whose leaves add up to a score. A node's left child stands right after it."""
+
+    roots: Integers
+    feature: Integers
+    #: A split's threshold, or a leaf's score.
+    value: Floats
+    right: Integers
+
+    def __post_init__(self) -> None:
+        nodes = (len(self.feature),)
+        self._require(np.int32, roots=(len(self.roots),), feature=nodes, right=nodes)
+        self._require(np.float64, value=nodes)
+        splits = np.flatnonzero(self.feature != _LEAF)
+        reached = np.r_[self.roots, self.right[splits], self.feature[splits]]
+        leads_on = (self.right[splits] > splits).all()
+        if not leads_on or reached.min() < 0 or np.r_[self.roots, self.right].max() >= nodes[0]:
+            raise ValueError("a tree points outside itself")
+
+    def scores(self, features: Floats) -> Floats:
+        if features.shape[1] <= self.feature.max():
+            raise ValueError("the trees need more features")
+        rows = np.ascontiguousarray(features, np.float32)
+        return _sum_leaves(rows, self.roots, self.feature, self.value, self.right)
+
+    @staticmethod
+    def from_lightgbm(dumps: list[dict[str, Any]]) -> "Trees":
+        """The mean of the raw scores of boosters, from each one's `dump_model()`."""
+        roots: list[int] = []
+        feature: list[int] = []
+        value: list[float] = []
+        right: list[int] = []
+
+        def add(node: dict[str, Any]) -> None:
+            index, is_leaf = len(feature), "leaf_value" in node
+            feature.append(_LEAF if is_leaf else node["split_feature"])
+            value.append(node["leaf_value"] / len(dumps) if is_leaf else node["threshold"])
+            right.append(0)
+            if not is_leaf:
+                add(node["left_child"])
+                right[index] = len(feature)
+                add(node["right_child"])
+
+        for tree in (tree for dump in dumps for tree in dump["tree_info"]):
+            roots.append(len(feature))
+            add(tree["tree_structure"])
+        return Trees(
+            np.array(roots, np.int32),
+            np.array(feature, np.int32),
+            np.array(value, np.float64),
+            np.array(right, np.int32),
+        )
