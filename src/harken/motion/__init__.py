@@ -1,0 +1,1 @@
+"""Features of body-worn accelerometers and gyroscopes."""
