@@ -1,0 +1,1 @@
+"""Public data sets, folders of labelled recordings, and a simulated recording."""

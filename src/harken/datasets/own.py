@@ -1,0 +1,99 @@
+"""One's own recordings with their labels, from a folder or from memory."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from harken.data.dataset import Dataset, LabelledRecording, Source
+from harken.data.errors import HarkenError, listed, warn
+from harken.data.progress import progress
+from harken.readers.labels import LabelRows, open_labels, rows_by_recording
+from harken.readers.options import ReadOptions
+from harken.readers.recordings import LABELS_NAME, read_recording
+from harken.readers.tables import Table, from_frame, is_table, name_without_ending
+
+
+def load_folder(folder: Path, options: ReadOptions) -> Dataset:
+    entries = [
+        p for p in sorted(folder.iterdir()) if is_table(p) or (p.is_dir() and p.name[0] not in "._")
+    ]
+    labels = [p for p in entries if p.is_file() and name_without_ending(p).lower() == LABELS_NAME]
+    if len(labels) != 1:
+        raise HarkenError(
+            f"{folder}: it needs one labels.csv, with the columns "
+            "recording,subject,start,end,label; "
+            f"it has {len(labels)}."
+        )
+    entries.remove(labels[0])
+    by_name: dict[str, list[Path]] = {}
+    for path in entries:
+        for name in {path.name.casefold(), name_without_ending(path).casefold()}:
+            by_name.setdefault(name, []).append(path)
+    used: set[Path] = set()
+
+    def find(name: str, rows: LabelRows) -> tuple[str, Path]:
+        paths = by_name.get(name.casefold().rstrip("/"), [])
+        if len(paths) != 1:
+            cause = (
+                f"could be any of {listed(p.name for p in paths)}"
+                if paths
+                else f"is not in {folder}"
+            )
+            raise rows.table.error(
+                rows.line, f"the recording {name!r} {cause}. Give its file's name."
+            )
+        used.add(paths[0])
+        return name_without_ending(paths[0]), paths[0]
+
+    dataset = _labelled(name_without_ending(folder), open_labels(labels[0]), find, options)
+    if unlabelled := [path.name for path in entries if path not in used]:
+        warn(f"{folder}: no labels for {listed(unlabelled)}, so they are left out.")
+    return dataset
+
+
+def load_mapping(recordings: Mapping[str, Any], labels: Any, options: ReadOptions) -> Dataset:
+    """`labels` is a path or a data frame."""
+
+    def find(name: str, rows: LabelRows) -> tuple[str, Any]:
+        if name not in recordings:
+            raise rows.table.error(
+                rows.line, f"the recording {name!r} is not among {listed(recordings)}."
+            )
+        return name, recordings[name]
+
+    table = (
+        from_frame(labels, "labels") if hasattr(labels, "columns") else open_labels(Path(labels))
+    )
+    return _labelled("own data", table, find, options)
+
+
+def _labelled(
+    name: str,
+    labels: Table,
+    find: Callable[[str, LabelRows], tuple[str, Any]],
+    options: ReadOptions,
+) -> Dataset:
+    # Every name is checked before the first long read.
+    found: dict[str, tuple[Any, LabelRows]] = {}
+    for written, rows in rows_by_recording(labels).items():
+        recording_name, source = find(written, rows)
+        if recording_name in found:
+            rows = found[recording_name][1].joined(rows)
+        found[recording_name] = (source, rows)
+    items = []
+    for recording_name in progress(sorted(found, key=_natural_order), "Recordings", len(found)):
+        source, rows = found[recording_name]
+        recording = read_recording(source, options, recording_name)
+        if episodes := rows.episodes(recording, options.zone):
+            items.append(LabelledRecording(recording, rows.subject, episodes))
+    for doubt in dict.fromkeys(doubt for item in items for doubt in item.recording.doubts):
+        warn(doubt)
+    if not items:
+        raise HarkenError(f"{labels.place}: every label is no_data.")
+    return Dataset(Source(name), tuple(items))
+
+
+def _natural_order(name: str) -> list[str]:
+    """day2 before day10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

@@ -1,0 +1,41 @@
+"""The SPHERE challenge: ten scripted half hours in one house, with a sensor on the wrist."""
+
+import numpy as np
+import polars as pl
+
+from harken.data.dataset import Dataset, LabelledRecording, Source
+from harken.data.episodes import Episode, Episodes
+from harken.data.recording import Recording, Signal
+from harken.data.samples import Samples
+from harken.data.units import GRAVITY_MPS2, Kind
+from harken.datasets.archives import Archive
+from harken.datasets.trials import set_of_trials
+
+ARCHIVE = Archive(
+    "sphere", "http://irc-sphere.ac.uk/sphere-challenge/home", other_names=("sphere-challenge",)
+)
+SOURCE = Source(
+    "sphere",
+    "Recorded and labelled by Twomey et al. (The SPHERE Challenge, 2016)",
+    "All use must cite the authors",
+    "wrist",
+)
+
+
+def load() -> Dataset:
+    """Each sequence stands for a person, with the labels of its first annotator."""
+    tables = {
+        match.groups(): pl.read_csv(content, infer_schema=False)
+        for match, content in ARCHIVE.files(r"train/(\d{5})/(acceleration|annotations_0)\.csv")
+    }
+    items = []
+    for sequence in {sequence for sequence, _ in tables}:
+        rows = (
+            tables[sequence, "acceleration"].select("t", "x", "y", "z").cast(pl.Float64).sort("t")
+        )
+        samples = Samples(rows["t"].to_numpy(), rows.drop("t").to_numpy().astype(np.float32))
+        recording = Recording(sequence, (Signal(Kind.ACCELERATION, samples, GRAVITY_MPS2),))
+        labels = tables[sequence, "annotations_0"].select("start", "end", "name").rows()
+        episodes = Episodes(Episode(float(start), float(end), name) for start, end, name in labels)
+        items.append(LabelledRecording(recording, sequence, episodes))
+    return set_of_trials(SOURCE, items)
