@@ -1,0 +1,1 @@
+"""Recognition methods, the model that holds one, and its file."""

@@ -1,0 +1,56 @@
+"""What a recognition method provides."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
+
+from harken.data.arrays import Floats, Seconds
+from harken.data.samples import Samples
+from harken.learning.stored import Arrays
+from harken.methods.needs import Need
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """Class probabilities, shape (rows, labels), for consecutive slices of a run of data."""
+
+    start_s: Seconds
+    end_s: Seconds
+    probabilities: Floats
+    #: Where the run ends, if it ends with these rows.
+    run_end_s: float | None = None
+
+
+class Listener(Protocol):
+    """A recognizer at work on one person's streams, with a bounded look-ahead."""
+
+    def push(self, stream: str, samples: Samples) -> None: ...
+
+    def advance(self, now_s: float) -> None: ...
+
+    def pull(self) -> Iterator[Beliefs]:
+        """What has become final since the last call."""
+        ...
+
+
+class Recognizer(Protocol):
+    """A trained method that names activities."""
+
+    method: ClassVar[str]
+
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+    @property
+    def needs(self) -> Sequence[Need]: ...
+
+    def listen(self, start_s: float, *, live: bool) -> Listener: ...
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]:
+        """Settings for the model file's manifest, and plain arrays."""
+        ...
+
+    @classmethod
+    def from_stored(
+        cls, labels: Sequence[str], needs: Sequence[Need], settings: dict[str, Any], arrays: Arrays
+    ) -> Self: ...

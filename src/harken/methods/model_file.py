@@ -1,0 +1,139 @@
+"""The model file: a zip of a JSON manifest and plain arrays. Opening one runs no code."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harken.data.dataset import Source
+from harken.data.errors import HarkenError, listed
+from harken.data.files import PathLike, write_atomically
+from harken.data.units import Kind
+from harken.learning.stored import Arrays
+from harken.learning.trees import Trees
+from harken.methods.contract import Recognizer
+from harken.methods.falls import FallDetector
+from harken.methods.inertial import InertialRecognizer
+from harken.methods.model import Card, Model, TrainingData
+from harken.methods.needs import Need
+
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 2**30
+
+BUNDLED_FOLDER = Path(__file__).with_name("bundled")
+_RECOGNIZERS: dict[str, type[Recognizer]] = {InertialRecognizer.method: InertialRecognizer}
+_MANIFEST = "manifest.json"
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    """Write a model file, whole or not at all. The same model always gives the same bytes."""
+    manifest, arrays = _take_apart(model)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+
+        def add(name: str, content: str | bytes) -> None:
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+        add(_MANIFEST, json.dumps(manifest, indent=2, allow_nan=False))
+        for name, array in arrays.items():
+            saved = io.BytesIO()
+            np.save(saved, np.ascontiguousarray(array), allow_pickle=False)
+            add(f"{name}.npy", saved.getvalue())
+    write_atomically({Path(path): packed.getvalue()})
+
+
+def load_model(source: PathLike) -> Model:
+    """Open a model file, or a bundled model by its name: `waist` or `wrist`."""
+    path = Path(source)
+    if not path.is_file():
+        bundled = {file.stem: file for file in sorted(BUNDLED_FOLDER.glob("*.harken"))}
+        if str(source) not in bundled:
+            raise HarkenError(
+                f"{source}: no such model file. The bundled models are {listed(bundled)}."
+            )
+        path = bundled[str(source)]
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError("it unpacks to more than 1 GiB")
+            manifest = json.loads(archive.read(_MANIFEST))
+            format_version, method = manifest["format_version"], manifest["method"]
+            if format_version <= FORMAT_VERSION and method in _RECOGNIZERS:
+                arrays = {
+                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+                    for name in archive.namelist()
+                    if name.endswith(".npy")
+                }
+                return _put_together(manifest, arrays, path.stem)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        AttributeError,
+        EOFError,
+        LookupError,
+        MemoryError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise HarkenError(
+            f"{source}: damaged, or not a Harken model file ({error}). Copy or train it again."
+        ) from error
+    raise HarkenError(
+        f"{source}: made by a newer Harken (format version {format_version}, method {method}); "
+        f"this one reads format version {FORMAT_VERSION}. Upgrade Harken."
+    )
+
+
+def _take_apart(model: Model) -> tuple[dict[str, Any], Arrays]:
+    settings, arrays = model.recognizer.to_stored() if model.recognizer else (None, {})
+    falls = None
+    if detector := model.fall_detector:
+        arrays = {**arrays, **detector.trees.to_arrays("falls")}
+        falls = {
+            "stream": asdict(detector.need),
+            "calibration": detector.calibration,
+            "threshold": detector.threshold,
+        }
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "written_by": f"harken {version('harken')}",
+        "method": model.method,
+        "labels": list(model.activities),
+        "streams": [asdict(need) for need in model.recognizer.needs] if model.recognizer else [],
+        "settings": settings,
+        "falls": falls,
+        "card": asdict(model.card),
+    }
+    return manifest, arrays
+
+
+def _put_together(manifest: dict[str, Any], arrays: Arrays, name: str) -> Model:
+    def need(stored: dict[str, str]) -> Need:
+        return Need(Kind(stored["kind"]), stored["device"])
+
+    recognizer = detector = None
+    if manifest["settings"] is not None:
+        labels = [str(label) for label in manifest["labels"]]
+        needs = [need(stream) for stream in manifest["streams"]]
+        kind = _RECOGNIZERS[manifest["method"]]
+        recognizer = kind.from_stored(labels, needs, manifest["settings"], arrays)
+    if falls := manifest["falls"]:
+        slope, offset = map(float, falls["calibration"])
+        trees = Trees.from_arrays(arrays, "falls")
+        detector = FallDetector(need(falls["stream"]), trees, (slope, offset), falls["threshold"])
+    card = manifest["card"]
+    trained_on = tuple(
+        TrainingData(Source(**data["source"]), tuple(data["subjects"]), data["recordings"])
+        for data in card["trained_on"]
+    )
+    return Model(
+        recognizer, detector, Card(card["placement"], trained_on, dict(card["scores"])), name
+    )
