@@ -1,0 +1,60 @@
+"""Harken tells what a person is doing, and whether they have fallen."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from harken.api import (
+        Dataset,
+        Episode,
+        Evaluation,
+        HarkenError,
+        HarkenWarning,
+        Model,
+        Prediction,
+        Recording,
+        Samples,
+        Tracker,
+        evaluate,
+        inspect,
+        load_dataset,
+        load_model,
+        predict,
+        read,
+        save_model,
+        train,
+        write_report,
+    )
+
+__all__ = [
+    "Dataset",
+    "Episode",
+    "Evaluation",
+    "HarkenError",
+    "HarkenWarning",
+    "Model",
+    "Prediction",
+    "Recording",
+    "Samples",
+    "Tracker",
+    "evaluate",
+    "inspect",
+    "load_dataset",
+    "load_model",
+    "predict",
+    "read",
+    "save_model",
+    "train",
+    "write_report",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line starts at once.
+    if name in __all__:
+        return getattr(import_module("harken.api"), name)
+    raise AttributeError(f"module 'harken' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The `harken` command. Imports are lazy so that `--help` is instant."""

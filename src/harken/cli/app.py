@@ -1,0 +1,233 @@
+"""The commands."""
+
+import json
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import harken
+from harken.cli import options as shared
+from harken.cli.options import reads_files
+from harken.cli.outputs import check_outputs
+from harken.cli.terminal import say, show, show_tables, working
+from harken.data.errors import HarkenError, listed
+from harken.data.files import write_atomically
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"harken {version('harken')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Tells what a person is doing, and whether they have fallen, from body-worn sensors."""
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path, Option("-o", "--output", metavar="FOLDER", help="Where to write.")
+    ] = Path("harken-demo"),
+) -> None:
+    """Run the bundled waist model on a simulated recording."""
+    from harken.cli.demo import run_demo
+
+    run_demo(folder)
+
+
+@app.command()
+@reads_files
+def inspect(
+    source: Annotated[
+        Path, Argument(metavar="INPUT", help="A file, or a folder with a file per stream.")
+    ],
+    as_json: shared.AsJson = False,
+    **reading: Any,
+) -> None:
+    """Show what was read: streams, units, rate, gaps and doubts."""
+    from harken.report.tables import streams_table
+
+    with working():
+        recording = harken.read(source, **reading)
+    if as_json:
+        _show_json(recording.describe())
+        return
+    show_tables([streams_table(recording)])
+    for doubt in recording.doubts:
+        show(f"Doubt: {doubt}")
+
+
+@app.command()
+@reads_files
+def predict(
+    model_name: shared.ModelName,
+    sources: Annotated[
+        list[Path],
+        Argument(metavar="INPUT...", help="Recordings: files, or folders with a file per stream."),
+    ],
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="OUT.csv", help="Write here, not to standard output."),
+    ] = None,
+    report: shared.Report = None,
+    live: shared.Live = False,
+    fall_threshold: shared.FallThreshold = None,
+    **reading: Any,
+) -> None:
+    """Say what the person was doing, and whether they fell."""
+    from harken.methods.prediction import to_csv
+    from harken.readers.tables import name_without_ending
+    from harken.report.tables import falls_sentence
+
+    check_outputs([output, report], [model_name, *sources])
+    names = Counter(map(name_without_ending, sources))
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise HarkenError(
+            f"Several inputs are called {listed(twice)}, and their rows would mix. Rename them, "
+            "or run them apart."
+        )
+    with working():
+        model = harken.load_model(model_name).with_fall_threshold(fall_threshold)
+        predictions = [harken.predict(model, source, live=live, **reading) for source in sources]
+    table = to_csv(predictions)
+    files = {output: table.encode()} if output else {}
+    if report:
+        from harken.report.pages import prediction_page
+
+        files[report] = prediction_page(predictions).encode()
+    write_atomically(files)
+    if not output:
+        sys.stdout.write(table)
+    for prediction in predictions:
+        say(f"{prediction.recording}: {falls_sentence(prediction)}. {' '.join(prediction.notes)}")
+
+
+@app.command()
+@reads_files
+def train(
+    data: shared.Data,
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")
+    ],
+    method: Annotated[str, Option(metavar="NAME", help="The method to train.")] = "default",
+    placement: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="Where the device was worn; every prediction names it."),
+    ] = None,
+    unlabelled: shared.UnlabelledTime = shared.Unlabelled.ignore,
+    any_orientation: shared.AnyOrientation = False,
+    seed: shared.Seed = 0,
+    **reading: Any,
+) -> None:
+    """Train a model on labelled recordings."""
+    from harken.report.tables import card_table
+
+    check_outputs([output], [data])
+    with working():
+        model = harken.train(
+            data,
+            method=method,
+            unlabelled=unlabelled.value,
+            any_orientation=any_orientation,
+            placement=placement,
+            seed=seed,
+            **reading,
+        )
+    harken.save_model(model, output)
+    show_tables([card_table(replace(model, name=str(output)))])
+
+
+@app.command()
+@reads_files
+def evaluate(
+    data: shared.Data,
+    method: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The method to train on each fold. [default: default]"),
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="Score this trained model instead.")
+    ] = None,
+    split: Annotated[
+        shared.Split | None,
+        Option(help="What training and test never share. [default: person; time for one person]"),
+    ] = None,
+    folds: Annotated[int, Option(help="Folds of a split by person or recording.")] = 5,
+    live: shared.Live = False,
+    report: shared.Report = None,
+    as_json: shared.AsJson = False,
+    fall_threshold: shared.FallThreshold = None,
+    unlabelled: shared.UnlabelledTime = shared.Unlabelled.ignore,
+    any_orientation: shared.AnyOrientation = False,
+    seed: shared.Seed = 0,
+    **reading: Any,
+) -> None:
+    """Score a method, or a model, on people that it has not seen."""
+    from harken.report.tables import evaluation_heading, evaluation_tables
+
+    check_outputs([report], [data, model])
+    with working():
+        evaluation = harken.evaluate(
+            data,
+            method=method,
+            model=model,
+            split=split.value if split else None,
+            folds=folds,
+            live=live,
+            unlabelled=unlabelled.value,
+            any_orientation=any_orientation,
+            fall_threshold=fall_threshold,
+            seed=seed,
+            **reading,
+        )
+        if report:
+            harken.write_report(evaluation, report)
+    if as_json:
+        _show_json(evaluation.to_dict())
+    else:
+        show(f"{evaluation.dataset}: {evaluation_heading(evaluation)}")
+        show_tables(evaluation_tables(evaluation))
+
+
+@app.command()
+def card(model_name: shared.ModelName) -> None:
+    """Show a model's card: needs, training data, terms and scores."""
+    from harken.report.tables import card_table
+
+    show_tables([card_table(harken.load_model(model_name))])
+
+
+def _show_json(result: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(result, indent=2, allow_nan=False) + "\n")
+
+
+def main() -> None:
+    try:
+        app(prog_name="harken")
+    except HarkenError as error:
+        say(error)
+        sys.exit(2)
+    except OSError as error:
+        say(f"{error.filename or 'harken'}: {error.strerror or error}.")
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Evaluation on people or times that a model has not seen."""

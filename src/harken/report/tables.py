@@ -1,0 +1,206 @@
+"""Results as tables of text, which the terminal and the HTML pages both show."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from harken.data.arrays import Seconds
+from harken.data.episodes import FALL, NO_DATA, UNLABELLED
+from harken.data.recording import Recording
+from harken.experiments.results import ActivityScores, Evaluation, FallScores
+from harken.methods.model import Model
+from harken.methods.prediction import Prediction
+from harken.report.wording import between, counted, decimal, duration, moment, percent, rate
+
+_Style = Callable[[float], str]
+_METRICS: dict[str, tuple[str, _Style]] = {
+    "accuracy": ("Accuracy", percent),
+    "balanced_accuracy": ("Balanced accuracy", percent),
+    "precision": ("Precision", percent),
+    "recall": ("Recall", percent),
+    "specificity": ("Specificity", percent),
+    "f1": ("F1", percent),
+    "mcc": ("MCC", decimal),
+    "auc": ("AUC", decimal),
+    "calibration_error": ("Calibration error", percent),
+}
+_AFTERWARDS_S = 10
+_COLUMNS = ("precision", "recall", "specificity", "f1", "mcc", "auc")
+
+
+@dataclass(frozen=True)
+class TextTable:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    #: How many leading columns hold words. The rest hold numbers, and are set to the right.
+    word_columns: int = 1
+
+
+def evaluation_heading(evaluation: Evaluation) -> str:
+    people = counted(len({trial.item.subject for trial in evaluation.trials}), "person", "people")
+    split = "all the data" if evaluation.split == "none" else f"{evaluation.split} split"
+    mode = "live" if evaluation.live else "offline"
+    return f"{evaluation.evaluated}, {split}, {mode}; tested on {people}"
+
+
+def overall_table(scores: ActivityScores) -> TextTable:
+    rows = [
+        (title, style(scores.overall[name]), between(scores.intervals.get(name), style))
+        for name, (title, style) in _METRICS.items()
+    ]
+    caption = "Precision, recall, specificity, F1 and AUC are means over classes."
+    return TextTable("Activities", ("Score", "Value", "95 % interval over people"), rows, caption)
+
+
+def class_table(scores: ActivityScores) -> TextTable:
+    rows = [
+        (
+            row["label"],
+            duration(row["seconds"]),
+            *(_METRICS[name][1](row[name]) for name in _COLUMNS),
+            between(row["intervals"].get("f1"), percent),
+        )
+        for row in scores.per_class
+    ]
+    titles = (_METRICS[name][0] for name in _COLUMNS)
+    return TextTable("By class", ("Activity", "Time", *titles, "F1, 95 % interval"), rows)
+
+
+def person_table(scores: ActivityScores) -> TextTable:
+    names = ("accuracy", "balanced_accuracy", "precision", "specificity", "f1", "mcc", "auc")
+    rows = [
+        (row["subject"], duration(row["seconds"]), *(_METRICS[n][1](row[n]) for n in names))
+        for row in scores.per_person
+    ]
+    return TextTable("By person", ("Person", "Time", *(_METRICS[n][0] for n in names)), rows)
+
+
+def falls_table(scores: FallScores) -> TextTable:
+    tally, rates, intervals = scores.tally, scores.tally.rates(), scores.intervals
+
+    def row(title: str, name: str, style: _Style) -> tuple[str, str, str]:
+        return title, style(rates[name]), between(intervals.get(name), style)
+
+    rows = [
+        ("Falls missed", f"{tally.missed} of {tally.falls}", ""),
+        row("Share missed", "missed_share", percent),
+        ("False alarms", f"{tally.false_alarms} in {duration(tally.watched_s)}", ""),
+        row("False alarms an hour", "false_alarms_per_hour", rate),
+        row("Median delay", "median_delay_s", duration),
+    ]
+    caption = f"At threshold {scores.threshold:g}. Delay is from a fall's labelled start to alarm."
+    return TextTable("Falls", ("Score", "Value", "95 % interval"), rows, caption)
+
+
+def trade_off_table(scores: FallScores) -> TextTable:
+    rows = [
+        (f"{row['threshold']:g}", str(row["missed"]), str(row["false_alarms"]))
+        for row in scores.trade_off
+    ]
+    caption = "Set it with --fall-threshold. One picked from here will do worse on new people."
+    return TextTable(
+        "What the threshold trades", ("Threshold", "Missed", "False alarms"), rows, caption
+    )
+
+
+def falls_by_person_table(scores: FallScores) -> TextTable:
+    rows = [
+        (
+            row["subject"],
+            duration(row["hours"] * 3600),
+            *(str(row[name]) for name in ("falls", "missed", "false_alarms")),
+            duration(row["median_delay_s"]),
+        )
+        for row in scores.per_person
+    ]
+    columns = ("Person", "Time", "Falls", "Missed", "False alarms", "Median delay")
+    return TextTable("Falls by person", columns, rows)
+
+
+def evaluation_tables(evaluation: Evaluation) -> list[TextTable]:
+    tables = []
+    if activities := evaluation.activities:
+        tables += [overall_table(activities), class_table(activities), person_table(activities)]
+    if falls := evaluation.falls:
+        tables += [falls_table(falls), trade_off_table(falls), falls_by_person_table(falls)]
+    return tables
+
+
+def episodes_table(prediction: Prediction, most: int | None = None) -> TextTable:
+    rows = [
+        (
+            episode.label,
+            moment(prediction.clock, episode.start_s),
+            "" if episode.label == FALL else duration(episode.duration_s),
+            f"{100 * episode.confidence:.0f} %",
+        )
+        for episode in prediction.episodes[:most]
+    ]
+    return TextTable("Timeline", ("What", "Start", "Length", "Confidence"), rows)
+
+
+def falls_found_table(prediction: Prediction) -> TextTable:
+    falls, activities = prediction.episodes.falls, prediction.episodes.activities
+    afterwards = activities.index_at(falls.spans_s[:, 0] + _AFTERWARDS_S)
+    rows = [
+        (
+            moment(prediction.clock, fall.start_s),
+            NO_DATA if index == UNLABELLED else activities[index].label,
+            f"{100 * fall.confidence:.0f} %",
+        )
+        for fall, index in zip(falls, afterwards, strict=True)
+    ]
+    return TextTable(
+        "Falls", ("Impact", f"{_AFTERWARDS_S} s later", "Confidence"), rows, word_columns=2
+    )
+
+
+def falls_sentence(prediction: Prediction) -> str:
+    if not prediction.falls_checked:
+        return "falls not checked"
+    falls = prediction.episodes.falls
+    found = f"{counted(len(falls), 'fall')} detected" if falls else "no fall detected"
+    missing_s = prediction.episodes.seconds_by_label().get(NO_DATA)
+    return f"{found}; no data for {duration(missing_s)}" if missing_s else found
+
+
+def streams_table(recording: Recording) -> TextTable:
+    rows = [
+        (
+            stream.name,
+            stream.kind.value,
+            stream.kind.unit or "unknown",
+            f"{len(stream):,}",
+            f"{stream.timing.rate_hz:.4g} Hz",
+            moment(recording.clock, stream.timing.start_s),
+            duration(stream.end_s - stream.timing.start_s),
+            _gaps(stream.timing.gaps_s[:, 1] - stream.timing.gaps_s[:, 0]),
+            ", ".join(f"{value:.3g}" for value in stream[:1].values[0]),
+        )
+        for stream in recording.streams
+    ]
+    columns = ("Stream", "Kind", "Unit", "Samples", "Rate", "Start", "Length", "Gaps", "First")
+    return TextTable(recording.name, columns, rows, word_columns=3)
+
+
+def _gaps(lengths_s: Seconds) -> str:
+    return f"{len(lengths_s):,}, {duration(lengths_s.sum())}" if len(lengths_s) else "none"
+
+
+def card_table(model: Model) -> TextTable:
+    detector = model.fall_detector
+    rows = [
+        ("Method", model.method),
+        ("Placement", model.card.placement or "not stated"),
+        ("Needs", "; ".join(map(str, model.needs))),
+        ("Activities", ", ".join(model.activities) or "none"),
+        ("Falls", f"threshold {detector.threshold:g}" if detector else "falls not checked"),
+    ]
+    for data in model.card.trained_on:
+        source, people = data.source, counted(len(data.subjects), "person", "people")
+        about = [f"{people}, {counted(data.recordings, 'recording')}", source.credit, source.terms]
+        rows.append((f"Trained on {source.name}", ". ".join(filter(None, about)) + "."))
+    return TextTable(
+        f"Model {model.name}", ("", ""), [*rows, *model.card.scores.items()], word_columns=2
+    )
