@@ -19,11 +19,11 @@ from harken.methods.needs import Need, find_streams
 from harken.methods.stretches import stretches
 from harken.motion.augmentation import handled, sampled_at, turned
 from harken.motion.blocks import RATE_HZ
+from harken.motion.impact_features import FEATURE_COUNT, impact_features
 from harken.motion.impacts import (
     CELLS_AFTER,
     CELLS_BEFORE,
     find_impacts,
-    impact_features,
     windows_around,
 )
 from harken.signals.resampling import resample
@@ -76,19 +76,26 @@ def train_falls(
     dataset: Dataset, needs: Sequence[Need], settings: FallSettings, seed: int
 ) -> FallDetector:
     """With several accelerometers, the one that does best on people left out is kept."""
-    fitted = [
-        _fit(dataset, need, settings, seed) for need in needs if need.kind is Kind.ACCELERATION
-    ]
+    accelerometers = [need for need in needs if need.kind is Kind.ACCELERATION]
+    fitted = [each for need in accelerometers if (each := _fit(dataset, need, settings, seed))]
+    if not fitted:
+        raise HarkenError(
+            f"{dataset.source.name}: a fall detector needs impacts over 1.2 g in at least "
+            f"{_FEWEST_FALLS} labelled falls, and some outside them. Add recordings, check the "
+            "falls' times, or take the fall labels out to train activities alone."
+        )
     return min(fitted, key=lambda each: each[1])[0]
 
 
 def _fit(
     dataset: Dataset, need: Need, settings: FallSettings, seed: int
-) -> tuple[FallDetector, int]:
-    """A detector, and the errors that it made on the examples left out."""
+) -> tuple[FallDetector, int] | None:
+    """A detector and its errors on the examples left out, if there are enough to learn from."""
     import lightgbm
 
     features, is_fall, is_real, folds = _table(dataset, need, settings, seed)
+    if (is_fall & is_real).sum() < _FEWEST_FALLS or is_fall.all():
+        return None
     parameters = {
         "objective": "binary",
         "num_leaves": settings.leaves,
@@ -153,17 +160,16 @@ def _table(
                 columns.append(np.column_stack(np.broadcast_arrays(*marks)))
     is_fall, is_real, person, recording, time_s = np.concatenate([np.empty((0, 5)), *columns]).T
     is_fall, is_real = is_fall > 0, is_real > 0
-    if (is_fall & is_real).sum() < _FEWEST_FALLS or is_fall.all():
-        raise HarkenError(
-            f"{dataset.source.name}: a fall detector needs impacts over 1.2 g in at least "
-            f"{_FEWEST_FALLS} labelled falls, and some outside them. Add recordings, check the "
-            "falls' times, or take the fall labels out to train activities alone."
-        )
     # Copies of one impact must share a fold, so folds are dealt to ten-second slots.
     slots = np.column_stack([recording, time_s // 10, is_fall, person]).astype(np.int64)
     slots, slot_of_row = np.unique(slots, axis=0, return_inverse=True)
     folds = inner_folds(subjects, slots[:, 3], slots[:, 2], _FOLDS)[slot_of_row.ravel()]
-    return np.concatenate(features), is_fall, is_real, folds
+    return (
+        np.concatenate([np.empty((0, FEATURE_COUNT), np.float32), *features]),
+        is_fall,
+        is_real,
+        folds,
+    )
 
 
 def _versions(

@@ -12,13 +12,8 @@ from harken.data.samples import Samples
 from harken.learning.trees import Trees
 from harken.methods.needs import Need, kinds_by_name
 from harken.motion.blocks import RATE_HZ
-from harken.motion.impacts import (
-    CELLS_AFTER,
-    CELLS_BEFORE,
-    find_impacts,
-    impact_features,
-    windows_around,
-)
+from harken.motion.impact_features import FEATURE_COUNT, impact_features
+from harken.motion.impacts import CELLS_AFTER, CELLS_BEFORE, find_impacts, windows_around
 from harken.signals.context import Context
 from harken.signals.grid import Grid
 
@@ -47,7 +42,8 @@ class FallDetector:
     def __post_init__(self) -> None:
         if not 0 < self.threshold < 1:
             raise HarkenError(f"The fall threshold must lie between 0 and 1, not {self.threshold}.")
-        self.trees.scores(impact_features(np.zeros((1, CELLS_BEFORE + CELLS_AFTER, 4), np.float32)))
+        if self.trees.feature.max() >= FEATURE_COUNT or not np.isfinite(self.calibration).all():
+            raise ValueError("the fall detector's parts do not belong together")
 
 
 class Alarms:

@@ -181,8 +181,8 @@ class DeviceMotion:
 
     def _rising(self) -> Iterator[Floats]:
         """Vertical acceleration, and the height gained between two moments of rest."""
-        baseline_g = shifted(window_mean(self._size_g, 8), -2)
         at = {blocks: shifted(self._size_g, blocks) for blocks in range(-10, 7)}
+        baseline_g = np.mean(list(at.values()), axis=0)
         yield compress(np.stack([at[blocks] - baseline_g for blocks in range(-6, 7)]), 0.02)
         for first, last in ((-3, 3), (-6, 1), (-1, 6), (-5, 5), (-10, 2)):
             middle = (first + last) / 2

@@ -36,6 +36,11 @@ class WornDevices:
         self._layouts = layouts
         self._uprights = [Upright() for _ in layouts] if any_orientation else None
 
+    def assume_upright_known(self, cells: Floats) -> None:
+        """As if the walking in these cells had come earlier. Only training may look ahead so."""
+        for layout, upright in zip(self._layouts, self._uprights or (), strict=False):
+            upright.assume_known(DeviceMotion(cells[:, layout.acc, :3], None, use_axes=False))
+
     def features(self, cells: Floats, blocks: slice = slice(None)) -> BlockFeatures:
         """The features of `blocks`, which must follow on from those of the last call."""
         groups: list[Floats] = []

@@ -30,6 +30,10 @@ class Upright:
     def __init__(self) -> None:
         self._total = np.zeros(3, np.float32)
 
+    def assume_known(self, motion: DeviceMotion) -> None:
+        """Start as if the walking in `motion` had been seen already."""
+        self._total = direction(motion.steady_tilt[:, motion.walking].sum(axis=1)) / (1 - _MEMORY)
+
     def features(self, motion: DeviceMotion, blocks: slice) -> Floats:
         """Whether upright is known, and the tilt from it around each block. Call once a block."""
         tilt = np.ascontiguousarray(motion.steady_tilt[:, blocks])
