@@ -177,7 +177,7 @@ def _recipe(method: str, any_orientation: bool, seed: int) -> "Recipe":
     from harken.methods.inertial_training import InertialSettings
     from harken.methods.training import Recipe
 
-    return Recipe(method, seed, InertialSettings(any_orientation=any_orientation))
+    return Recipe(method, seed, InertialSettings(any_orientation=any_orientation or None))
 
 
 def _prepared(data: Dataset | PathLike, unlabelled: Unlabelled, options: dict[str, Any]) -> Dataset:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -166,9 +166,9 @@ class Evaluation:
     split: str
     live: bool
     notes: tuple[str, ...]
-    trials: Sequence[Trial]
-    activities: ActivityScores | None
-    falls: FallScores | None
+    trials: Sequence[Trial] = field(repr=False)
+    activities: ActivityScores | None = field(repr=False)
+    falls: FallScores | None = field(repr=False)
 
     def to_dict(self) -> Row:
         result: Row = _without_nan(

@@ -30,7 +30,8 @@ class States:
         durations_s: dict[str, list[float]] = {label: [] for label in labels}
         for episode in (episode for some in episodes for episode in some):
             durations_s.get(episode.label, []).append(episode.duration_s)
-        usual_s = np.array([np.median(durations_s[label]) for label in labels])
+        # Weighted by time, so that many glimpses of sitting do not make sitting brief.
+        usual_s = np.array([np.average(each, weights=each) for each in durations_s.values()])
         phases = np.clip(usual_s // _PHASE_S, 1, _MOST_PHASES).astype(np.int64)
         return States(labels, np.where(usual_s < _BRIEF_S, phases, 1))
 
@@ -54,19 +55,21 @@ class States:
 def learn_transitions(sequences: Iterable[Integers], label_of_state: Integers) -> Floats:
     """The chance of each state after each, from sequences of states with unlabelled stretches.
 
-    Where the labels stop, any lasting activity may have followed; where they resume, any may have
-    come before. Without this, a script that never labels the step from standing to walking, or a
-    recording per activity, would teach that people never change what they do.
+    Unlabelled time may join any state that is seen next to it to any other. Without this, a script
+    that never labels the step from standing to walking, or a recording per activity, would teach
+    that people never change what they do. A state that is never seen there, such as sitting in
+    labels that always show the sitting down, can only be reached in the ways that were seen.
     """
     count = len(label_of_state)
-    lasting = np.bincount(label_of_state)[label_of_state] == 1
-    unknown = lasting / lasting.sum() if lasting.any() else np.full(count, 1 / count)
     counts = np.zeros((count + 1, count + 1))
     for states in sequences:
         padded = np.r_[UNLABELLED, states, UNLABELLED]
         np.add.at(counts, (padded[:-1], padded[1:]), 1)
     stops, resumes = counts[:count, UNLABELLED], counts[UNLABELLED, :count]
-    seen = counts[:count, :count] + (np.outer(stops, unknown) + np.outer(unknown, resumes)) / 2
+    # A lasting activity can be left wherever it can be entered; phases only run one way.
+    lasting = np.bincount(label_of_state)[label_of_state] == 1
+    leaving, entering = stops + resumes * lasting, resumes + stops * lasting
+    seen = counts[:count, :count] + np.outer(leaving, entering / entering.sum()) / 2
     chances = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1) + _LEAST_CHANCE
     normalised: Floats = chances / chances.sum(axis=1, keepdims=True)
     return normalised

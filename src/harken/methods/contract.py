@@ -44,6 +44,11 @@ class Recognizer(Protocol):
     @property
     def needs(self) -> Sequence[Need]: ...
 
+    @property
+    def any_orientation(self) -> bool:
+        """Whether the devices may be turned otherwise than in training."""
+        ...
+
     def listen(self, start_s: float, *, live: bool) -> Listener: ...
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:

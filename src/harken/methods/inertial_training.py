@@ -1,46 +1,42 @@
 """Training the default method for body-worn sensors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.metrics import f1_score
 
 from harken.data.arrays import Floats, Integers
 from harken.data.dataset import Dataset
 from harken.data.episodes import UNLABELLED
-from harken.data.errors import HarkenError, listed, warn
+from harken.data.errors import listed, warn
 from harken.data.progress import progress
-from harken.learning.calibration import Calibration
-from harken.learning.committee import Committee
 from harken.learning.committee_training import CommitteeClassifier
 from harken.learning.states import States, learn_transitions
-from harken.methods.folds import inner_folds
-from harken.methods.inertial import (
-    Decoder,
-    Decoding,
-    InertialRecognizer,
-    StateModel,
-    device_layouts,
+from harken.methods.decoding_choice import with_best_decoding
+from harken.methods.inertial import Decoding, InertialRecognizer, StateModel, device_layouts
+from harken.methods.labelled_stretches import (
+    LabelledStretch,
+    at_blocks,
+    label_stretches,
+    state_counts,
 )
 from harken.methods.needs import Need
-from harken.methods.stretches import Stretch, stretches
 from harken.motion.augmentation import Variation, VariedCopies
 from harken.motion.blocks import BLOCK_CELLS
-from harken.motion.devices import BlockFeatures, WornDevices
-from harken.signals.resampling import Piece
+from harken.motion.devices import WornDevices
 
-_MOST_LABELS = 1000
-_MOST_CALIBRATION_BLOCKS = 60_000
+#: The mean cosine of directions that are about 30 degrees off their common one.
+_SAME_WAY = 0.87
 
 
 @dataclass(frozen=True)
 class InertialSettings:
     """The defaults were chosen with benchmarks/settings.py, on training people only."""
 
-    any_orientation: bool = False
+    #: None uses the device's axes, unless it was worn in many ways and ignoring them is better.
+    any_orientation: bool | None = None
     #: Varied copies are added, and common activities thinned, to get about this many examples.
     examples: int = 120_000
     most_copies: int = 12
@@ -53,21 +49,46 @@ class InertialSettings:
     still_share: float = 0.4
 
 
-@dataclass(frozen=True, eq=False)
-class _Labelled:
-    """A stretch with the state and the inner fold of each of its cells."""
-
-    stretch: Stretch
-    states: Integers
-    folds: Integers
-
-
 def train_inertial(
     dataset: Dataset, needs: Sequence[Need], settings: InertialSettings, seed: int
 ) -> InertialRecognizer:
-    states, labelled = _label(dataset, needs, settings.classifier.members)
-    sequences = [_at_blocks(each.states) for each in labelled]
-    counts = _state_counts(sequences, len(states.label_of_state))
+    states, labelled = label_stretches(dataset, needs, settings.classifier.members)
+    ways = [bool(settings.any_orientation)]
+    if settings.any_orientation is None and _worn_in_different_ways(labelled, needs):
+        ways.append(True)
+    fitted = [
+        _fit(states, labelled, needs, replace(settings, any_orientation=way), seed) for way in ways
+    ]
+    recognizer, _ = max(fitted, key=lambda each: each[1])
+    if missing := sorted(set(dataset.activities) - set(recognizer.labels)):
+        warn(f"Too little data to learn {listed(missing)}.")
+    return recognizer
+
+
+def _worn_in_different_ways(labelled: list[LabelledStretch], needs: Sequence[Need]) -> bool:
+    """Whether gravity points different ways for the same state in different stretches."""
+    accelerometers = [layout.acc for layout in device_layouts(needs)]
+    states = max(int(each.states.max()) for each in labelled) + 1
+    together, apart = np.zeros((states, len(accelerometers), 3)), np.zeros(len(accelerometers))
+    for each in labelled:
+        rows = np.flatnonzero(each.states != UNLABELLED)[::BLOCK_CELLS]
+        sums = np.zeros_like(together)
+        np.add.at(sums, each.states[rows], each.stretch.cells[rows][:, accelerometers, :3])
+        together += sums
+        apart += np.linalg.norm(sums, axis=-1).sum(axis=0)
+    return bool((np.linalg.norm(together, axis=-1).sum(axis=0) < _SAME_WAY * apart).any())
+
+
+def _fit(
+    states: States,
+    labelled: list[LabelledStretch],
+    needs: Sequence[Need],
+    settings: InertialSettings,
+    seed: int,
+) -> tuple[InertialRecognizer, float]:
+    """A recognizer, and its merit on the examples left out."""
+    sequences = [at_blocks(each.states) for each in labelled]
+    counts = state_counts(sequences, len(states.label_of_state))
     features, targets, folds = _examples(labelled, needs, counts, settings, seed)
     classifier = clone(settings.classifier).set_params(random_state=seed)
     committee = classifier.fit(features, targets, folds).committee_
@@ -77,12 +98,10 @@ def train_inertial(
     transitions = learn_transitions(sequences, states.label_of_state)[np.ix_(known, known)]
     kept_labels, label_of_state = np.unique(states.label_of_state[known], return_inverse=True)
     labels = [states.labels[code] for code in kept_labels]
-    if missing := sorted(set(dataset.activities) - set(labels)):
-        warn(f"Too little data to learn {listed(missing)}.")
     recognizer = InertialRecognizer(
         labels,
         needs,
-        settings.any_orientation,
+        bool(settings.any_orientation),
         committee,
         StateModel(
             label_of_state.astype(np.int64),
@@ -94,53 +113,12 @@ def train_inertial(
     )
     truth_of_state = np.full(len(counts) + 1, UNLABELLED)
     truth_of_state[known] = label_of_state
-    return _with_decoding(recognizer, labelled, truth_of_state, settings, seed)
-
-
-def _at_blocks(per_cell: Integers) -> Integers:
-    """The value at the middle of each whole block."""
-    return per_cell[BLOCK_CELLS // 2 :: BLOCK_CELLS][: len(per_cell) // BLOCK_CELLS]
-
-
-def _state_counts(sequences: list[Integers], count: int) -> Integers:
-    states = np.concatenate([np.empty(0, np.int64), *sequences])
-    return np.bincount(states[states != UNLABELLED], minlength=count)
-
-
-def _label(dataset: Dataset, needs: Sequence[Need], members: int) -> tuple[States, list[_Labelled]]:
-    if len(dataset.activities) > _MOST_LABELS:
-        raise HarkenError(f"{dataset.source.name}: more than {_MOST_LABELS} different labels.")
-    states = States.of(dataset.activities, (item.episodes for item in dataset))
-    found, per_cell = [], []
-    for item in progress(dataset, "Resampling", len(dataset)):
-        activities = item.episodes.activities
-        for stretch in stretches(item, needs, activities.spans_s):
-            time_s = stretch.time_s[stretch.own]
-            codes = np.full(len(stretch.cells), UNLABELLED, np.int16)
-            codes[stretch.own] = np.where(
-                item.in_use(time_s), states.at(activities, time_s), UNLABELLED
-            )
-            if (_at_blocks(codes) != UNLABELLED).any():
-                found.append(stretch)
-                per_cell.append(codes)
-    counts = _state_counts([_at_blocks(codes) for codes in per_cell], len(states.label_of_state))
-    if (np.bincount(states.label_of_state, counts) >= members).sum() < 2:
-        raise HarkenError(
-            f"{dataset.source.name}: fewer than two activities have 2 s of data under their "
-            "labels. "
-            "Check that the labels' times fit the recordings, and that the sensor was working."
-        )
-    subjects, sizes = dataset.subjects, [len(codes) for codes in per_cell]
-    person = np.repeat([subjects.index(stretch.item.subject) for stretch in found], sizes)
-    label = np.r_[states.label_of_state, UNLABELLED][np.concatenate(per_cell)]
-    folds = np.split(
-        inner_folds(subjects, person, label, members).astype(np.int8), np.cumsum(sizes)[:-1]
-    )
-    return states, [_Labelled(*each) for each in zip(found, per_cell, folds, strict=True)]
+    decodings = [Decoding(weight, settings.still_share) for weight in settings.weights]
+    return with_best_decoding(recognizer, labelled, truth_of_state, decodings, seed)
 
 
 def _examples(
-    labelled: list[_Labelled],
+    labelled: list[LabelledStretch],
     needs: Sequence[Need],
     counts: Integers,
     settings: InertialSettings,
@@ -158,13 +136,13 @@ def _examples(
         for version in range(versions):
             as_recorded = each.stretch.cells, np.arange(len(each.states))
             cells, sources = copies.draw(rng) if version else as_recorded
-            sources = _at_blocks(sources)
+            sources = at_blocks(sources)
             kept = rng.random(len(sources)) < keep_chance[each.states[sources]]
             if kept.any():
-                devices = WornDevices(layouts, any_orientation=settings.any_orientation)
-                if settings.any_orientation and version % 2:
-                    # As if the person had walked earlier, which scripts seldom let them.
-                    devices.features(cells)
+                devices = WornDevices(layouts, any_orientation=bool(settings.any_orientation))
+                if version % 3:
+                    # People have nearly always walked before they sit; scripts seldom let them.
+                    devices.assume_upright_known(cells)
                 features = devices.features(cells).values[kept]
                 examples.append((features, each.states[sources[kept]], each.folds[sources[kept]]))
         return examples
@@ -181,57 +159,3 @@ def _thinning(counts: Integers, budget: int) -> Floats:
     while np.minimum(counts, cap).sum() > 1.25 * budget:
         cap *= 0.9
     return np.minimum(cap / np.maximum(counts, 1), 1)
-
-
-def _with_decoding(
-    recognizer: InertialRecognizer,
-    labelled: list[_Labelled],
-    truth_of_state: Integers,
-    settings: InertialSettings,
-    seed: int,
-) -> InertialRecognizer:
-    """Choose and calibrate the decoding on answers from the members that left each block out."""
-    answers = []
-    for each in _some(labelled, seed):
-        features = recognizer.devices().features(each.stretch.cells)
-        probabilities = _left_out(recognizer.committee, features, _at_blocks(each.folds))
-        answers.append((probabilities, features.moving, truth_of_state[_at_blocks(each.states)]))
-    truth = np.concatenate([truth for *_, truth in answers])
-    scored = truth != UNLABELLED
-
-    def best_decoding(*, live: bool) -> Decoding:
-        tried = {}
-        for weight in settings.weights:
-            # Live, the last block's own look-ahead counts as one whole observation.
-            decoding = Decoding(weight, settings.still_share, 1 / weight if live else 1.0)
-            decoder = Decoder(recognizer.states, decoding, live=live)
-            said = [
-                decoder.push(Piece(0, rows, True), moving).values for rows, moving, _ in answers
-            ]
-            tried[decoding] = np.concatenate(said)[scored]
-        best = max(
-            tried, key=lambda decoding: _merit(truth[scored], tried[decoding].argmax(axis=1))
-        )
-        return replace(best, calibration=Calibration.fit(tried[best], truth[scored]))
-
-    return replace(recognizer, offline=best_decoding(live=False), live=best_decoding(live=True))
-
-
-def _merit(truth: Integers, said: Integers) -> float:
-    return float((truth == said).mean() + f1_score(truth, said, average="macro"))
-
-
-def _some(labelled: list[_Labelled], seed: int) -> Iterator[_Labelled]:
-    blocks = 0
-    for index in np.random.default_rng(seed).permutation(len(labelled)):
-        if blocks < _MOST_CALIBRATION_BLOCKS:
-            blocks += len(labelled[index].states) // BLOCK_CELLS
-            yield labelled[index]
-
-
-def _left_out(committee: Committee, features: BlockFeatures, folds: Integers) -> Floats:
-    probabilities = np.empty((len(folds), committee.output_biases.shape[-1]), np.float32)
-    for member in np.unique(folds):
-        rows = folds == member
-        probabilities[rows] = committee.probabilities(features.values[rows], int(member))
-    return probabilities

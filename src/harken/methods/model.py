@@ -30,9 +30,9 @@ class Card:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    recognizer: Recognizer | None
-    fall_detector: FallDetector | None
-    card: Card
+    recognizer: Recognizer | None = field(repr=False)
+    fall_detector: FallDetector | None = field(repr=False)
+    card: Card = field(repr=False)
     name: str = "model"
 
     def __post_init__(self) -> None:
@@ -55,14 +55,15 @@ class Model:
         return needs
 
     @property
+    def placement(self) -> str:
+        any_way = self.recognizer is None or self.recognizer.any_orientation
+        place = self.card.placement or "the place used in training"
+        return f"{place}, turned {'any way' if any_way else 'as in training'}"
+
+    @property
     def assumptions(self) -> list[str]:
         """What goes with every prediction."""
-        placement = self.card.placement
-        notes = [
-            f"Placement assumed: {placement}."
-            if placement
-            else "Placement assumed: the same as in the training recordings, which did not name it."
-        ]
+        notes = [f"Placement assumed: {self.placement}."]
         if not self.fall_detector:
             notes.append("This model has no fall detector: falls not checked.")
         if not self.recognizer:

@@ -192,7 +192,7 @@ def card_table(model: Model) -> TextTable:
     detector = model.fall_detector
     rows = [
         ("Method", model.method),
-        ("Placement", model.card.placement or "not stated"),
+        ("Placement", model.placement),
         ("Needs", "; ".join(map(str, model.needs))),
         ("Activities", ", ".join(model.activities) or "none"),
         ("Falls", f"threshold {detector.threshold:g}" if detector else "falls not checked"),
