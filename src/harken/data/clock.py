@@ -19,6 +19,10 @@ class Clock:
     #: The unit of plain numbers in the file, which its labels share.
     unit: str = "s"
 
+    @property
+    def on_calendar(self) -> bool:
+        return self.dated or self.zone is not None
+
     def moment(self, time_s: float) -> datetime:
         instant = _EPOCH + timedelta(milliseconds=round(time_s * 1000))
         return instant.astimezone(self.zone) if self.zone else instant.replace(tzinfo=None)

@@ -22,8 +22,7 @@ def load_folder(folder: Path, options: ReadOptions) -> Dataset:
     if len(labels) != 1:
         raise HarkenError(
             f"{folder}: it needs one labels.csv, with the columns "
-            "recording,subject,start,end,label; "
-            f"it has {len(labels)}."
+            f"recording,subject,start,end,label; it has {len(labels)}."
         )
     entries.remove(labels[0])
     by_name: dict[str, list[Path]] = {}

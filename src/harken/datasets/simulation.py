@@ -30,6 +30,7 @@ MORNING: Script = (
 
 #: The belt's backward lean in radians, and its height in metres.
 _POSTURES = {"stand": (0.0, 1.0), "sit": (0.5, 0.55), "lie": (1.5, 0.15)}
+_WALKING_LEAN_RAD, _SWAY_RAD = 0.07, 0.01
 _ENDS_IN = {"standing": "stand", "walking": "stand", "sitting": "sit", "lying": "lie", FALL: "lie"}
 
 
@@ -54,6 +55,11 @@ def simulate(
         lean_rad[rows] = target[0]
         if label == "walking":
             push_g[rows] = vigour * _gait_g(elapsed_s, step_hz)
+            lean_rad[rows] -= _WALKING_LEAN_RAD * np.minimum(
+                1, np.minimum(elapsed_s, seconds - elapsed_s)
+            )
+        elif label == "standing":
+            lean_rad[rows] += _SWAY_RAD * (np.sin(1.1 * elapsed_s) + np.sin(2.7 * elapsed_s))
         elif label == FALL:
             lean_rad[rows], push_g[rows] = _fall(elapsed_s, posture, target)
         elif "_to_" in label:

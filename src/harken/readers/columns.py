@@ -137,8 +137,8 @@ def _sensor(
     if missing := [axis for axis in _AXES if axis not in axes]:
         raise HarkenError(
             f"{place}: the {' and '.join(missing)} column of "
-            f"{kind.name.lower().replace('_', ' ')} is "
-            f"missing beside {present}. All three axes are needed."
+            f"{kind.name.lower().replace('_', ' ')} is missing beside {present}. All three axes "
+            "are needed."
         )
     units = {unit for _, unit in axes.values() if unit}
     if len(units) > 1:

@@ -107,7 +107,7 @@ class LabelRows:
             read_times(self.table, self.rows, self.positions[n], zone) for n in ("start", "end")
         ]
         values = np.column_stack([column.values for column in columns])
-        on_calendar = clock.dated or clock.zone is not None
+        on_calendar = clock.on_calendar
         if dated := [column.clock for column in columns if column.clock.dated]:
             if not on_calendar:
                 raise self.table.error(

@@ -98,15 +98,7 @@ def _assemble(name: str, place: str, streams: list[RawStream], options: ReadOpti
         raise HarkenError(
             f"{place}: several files hold {twice[0]}, so these are many recordings. {_EACH_ALONE}"
         )
-    if (
-        len(
-            {
-                (raw.clock.zone is not None, raw.clock.dated or raw.clock.zone is not None)
-                for raw in streams
-            }
-        )
-        > 1
-    ):
+    if len({(raw.clock.on_calendar, raw.clock.zone is None) for raw in streams}) > 1:
         raise HarkenError(
             f"{place}: its files are on different clocks. Write all their times alike, or pass "
             "--timezone if only some name their zone."

@@ -78,8 +78,7 @@ def _acceleration(signal: Signal, unit: str | None, place: str) -> Signal:
         guess = f" It looks like {likely}." if likely else ""
         raise HarkenError(
             f"{place}: acceleration is said to be in {unit}, but its median size is {size:,.4g}, "
-            "far "
-            f"from gravity's {GRAVITY_MPS2 / known[unit]:.4g}.{guess} Correct the header, or "
+            f"far from gravity's {GRAVITY_MPS2 / known[unit]:.4g}.{guess} Correct the header, or "
             "pass --acc-unit."
         )
     doubt = f"Gravity has been taken out of {signal.name}. Export the acceleration with gravity."
