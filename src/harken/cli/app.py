@@ -223,6 +223,7 @@ def _show_json(result: dict[str, Any]) -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="harken")
     except HarkenError as error:

@@ -8,7 +8,7 @@ from typing import Any
 from harken.data.dataset import Dataset, LabelledRecording, Source
 from harken.data.errors import HarkenError, listed, warn
 from harken.data.progress import progress
-from harken.readers.labels import LabelRows, open_labels, rows_by_recording
+from harken.readers.labels import LabelRows, name_key, open_labels, rows_by_recording
 from harken.readers.options import ReadOptions
 from harken.readers.recordings import LABELS_NAME, read_recording
 from harken.readers.tables import Table, from_frame, is_table, name_without_ending
@@ -27,12 +27,12 @@ def load_folder(folder: Path, options: ReadOptions) -> Dataset:
     entries.remove(labels[0])
     by_name: dict[str, list[Path]] = {}
     for path in entries:
-        for name in {path.name.casefold(), name_without_ending(path).casefold()}:
+        for name in {name_key(path.name), name_key(name_without_ending(path))}:
             by_name.setdefault(name, []).append(path)
     used: set[Path] = set()
 
     def find(name: str, rows: LabelRows) -> tuple[str, Path]:
-        paths = by_name.get(name.casefold().rstrip("/"), [])
+        paths = by_name.get(name_key(name).rstrip("/"), [])
         if len(paths) != 1:
             cause = (
                 f"could be any of {listed(p.name for p in paths)}"

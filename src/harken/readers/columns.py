@@ -1,6 +1,7 @@
 """The vocabulary of column names and units."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,6 +46,7 @@ def canonical_unit(text: str) -> str:
 
 def words_and_unit(header: str) -> tuple[list[str], str | None]:
     """`wristAcc_X (g)` gives wrist, acc and x, and the unit g."""
+    header = unicodedata.normalize("NFKC", header)
     bracketed = _BRACKETS.search(header)
     name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|[XYZ]\b)", " ", _BRACKETS.sub(" ", header))
     words = re.findall(r"[^\W_]+", name.lower())

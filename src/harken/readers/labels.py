@@ -1,6 +1,7 @@
 """labels.csv: recording, subject, start, end, label."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -157,10 +158,15 @@ def rows_by_recording(table: Table) -> dict[str, LabelRows]:
     return {str(key[0]): LabelRows(table, positions, group) for key, group in groups.items()}
 
 
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, or in how their letters are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def _one_spelling(names: pl.Series) -> pl.Series:
-    """Names that differ only in case or spacing are one name, spelled as it most often is."""
-    tidy = names.str.replace_all(r"\s+", " ")
+    """Names that differ only by their key or in spacing are one, spelled as it most often is."""
+    tidy = names.str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
     spelling = {name: name for name in (FALL, OTHER, NO_DATA)}
     for name, _ in Counter(tidy).most_common():
-        spelling.setdefault(name.casefold(), name)
-    return pl.Series([spelling[name.casefold()] for name in tidy])
+        spelling.setdefault(name_key(name), name)
+    return pl.Series([spelling[name_key(name)] for name in tidy])

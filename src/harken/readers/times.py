@@ -73,7 +73,7 @@ def _parse(table: Table, batch: pl.DataFrame, text: pl.Series, first: str) -> pl
         cause = (
             "is not a valid timestamp in the same form as the first"
             if _DATE.match(text[row])
-            else "does not start with a full date, year first, so the day is ambiguous"
+            else "is not a date with the year first, the only order that is never ambiguous"
         )
         raise table.error(
             batch[LINE][row],
