@@ -1,0 +1,94 @@
+import os
+import sys
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+from hypothesis import settings
+
+import harken
+from harken.cli.app import main
+from harken.data.dataset import Dataset, Source
+from harken.datasets.archives import Archive
+from harken.datasets.simulation import simulate, to_table
+
+settings.register_profile("harken", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("harken")
+
+ROUTINE = (
+    ("walking", 20),
+    ("standing", 12),
+    ("stand_to_sit", 3),
+    ("sitting", 15),
+    ("sit_to_stand", 3),
+    ("walking", 15),
+    ("fall", 1.2),
+    ("lying", 15),
+)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def public():
+    """Loads a public data set once, or skips the test if it is not on this computer."""
+    loaded = {}
+
+    def load(name):
+        if not Archive(name, "").find():
+            pytest.skip(f"{name} is not in the folder that HARKEN_DATA names")
+        if name not in loaded:
+            loaded[name] = harken.load_dataset(name)
+        return loaded[name]
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def people():
+    items = tuple(simulate(ROUTINE, name=f"day{seed}", seed=seed) for seed in range(4))
+    return Dataset(Source("simulated", placement="waist"), items)
+
+
+@pytest.fixture(scope="session")
+def stranger():
+    return simulate(ROUTINE, name="stranger", seed=99)
+
+
+@pytest.fixture(scope="session")
+def model(people):
+    return harken.train(people)
+
+
+@pytest.fixture
+def own_folder(people, tmp_path):
+    folder = tmp_path / "mydata"
+    folder.mkdir()
+    rows = []
+    for item in people:
+        to_table(item.recording).write_csv(folder / f"{item.recording.name}.csv", float_precision=4)
+        rows += [(item.recording.name, item.subject, *episode[:3]) for episode in item.episodes]
+    columns = ["recording", "subject", "start", "end", "label"]
+    pl.DataFrame(rows, columns, orient="row").write_csv(folder / "labels.csv")
+    return folder
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs `harken` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["harken", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stopped.value.code, out=out, err=err)
+
+    return run

@@ -1,0 +1,119 @@
+import hashlib
+import io
+import shutil
+import threading
+import zipfile
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pooch
+import pytest
+
+import harken
+from harken import HarkenError
+from harken.datasets.archives import Archive
+from harken.scoring.splits import official_fold
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "recordings", "activities", "falls", "test_falls", "rate_hz"),
+    [
+        ("uci-hapt", 30, 61, 12, 0, 0, 50),
+        ("sisfall", 38, 942, 1, 357, 120, 200),
+        ("weda-fall", 25, 969, 1, 350, 100, 25),
+        ("sphere", 10, 10, 20, 0, 0, 20),
+    ],
+)
+def test_a_public_set_loads_whole(
+    public, name, people, recordings, activities, falls, test_falls, rate_hz
+):
+    dataset = public(name)
+    counts = len(dataset.subjects), len(dataset), len(dataset.activities), dataset.fall_count
+    assert counts == (people, recordings, activities, falls)
+    assert official_fold(dataset).test.fall_count == test_falls
+    for item in dataset:
+        acc = item.recording.streams[0]
+        assert acc.timing.rate_hz == pytest.approx(rate_hz, rel=0.25)
+        assert 7 < np.median(np.linalg.norm(acc[:].values, axis=1)) < 16
+        assert all(0 <= fall.start_s < item.recording.end_s for fall in item.falls)
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def test_uci_har_windows_are_joined_into_their_bouts(tmp_path, monkeypatch):
+    signal = np.random.default_rng(0).normal(size=(1000, 6))
+    starts, files = [0, 64, 128, 500, 800], {}
+    for part, subject in (("train", 1), ("test", 2)):
+        folder = f"UCI HAR Dataset/{part}"
+        files[f"{folder}/y_{part}.txt"] = "1\n1\n1\n1\n6\n"
+        files[f"{folder}/subject_{part}.txt"] = f"{subject}\n" * 5
+        for column, name in enumerate(
+            f"{s}_{a}" for s in ("total_acc", "body_gyro") for a in "xyz"
+        ):
+            rows = ("".join(f"{v:17.7e}" for v in signal[s : s + 128, column]) for s in starts)
+            files[f"{folder}/Inertial Signals/{name}_{part}.txt"] = "\r\n".join(rows) + "\r\n"
+    (tmp_path / "uci-har.zip").write_bytes(zipped({"UCI HAR Dataset.zip": zipped(files)}))
+    monkeypatch.setenv("HARKEN_DATA", str(tmp_path))
+
+    bouts = official_fold(harken.load_dataset("uci-har")).test.items
+    assert [bout.episodes[0][1:3] for bout in bouts] == [
+        (5.12, "walking"),
+        (2.56, "walking"),
+        (2.56, "lying"),
+    ]
+    acc, gyr = (stream[:].values for stream in bouts[0].recording.streams)
+    assert np.allclose(np.hstack([acc / 9.80665, gyr]), signal[:256], atol=1e-5)
+
+
+def test_an_unpacked_set_loads_like_its_archive(public, tmp_path, monkeypatch):
+    packed = public("sphere")
+    shutil.unpack_archive(Archive("sphere", "").find(), tmp_path / "sphere", filter="data")
+    monkeypatch.setenv("HARKEN_DATA", str(tmp_path))
+    assert [item.episodes for item in harken.load_dataset("sphere")] == [
+        item.episodes for item in packed
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "not on this computer.*HARKEN_DATA"),
+        (b"PK half a file", "damaged"),
+        (zipped({"readme.txt": ""}), "does not hold"),
+        (zipped({"dataset/50Hz/F01/U01_R01_accel.csv": "t,x,y,z\n0,1,2,3\n1,1,2,3"}), "incomplete"),
+    ],
+)
+def test_a_missing_or_broken_copy_says_what_to_do(content, message, tmp_path, monkeypatch):
+    monkeypatch.setenv("HARKEN_DATA", str(tmp_path))
+    if content:
+        (tmp_path / "weda-fall.zip").write_bytes(content)
+    with pytest.raises(HarkenError, match=message):
+        harken.load_dataset("weda-fall")
+
+
+def test_a_download_is_checked_and_happens_once(tmp_path, monkeypatch):
+    content = zipped({"top/data.txt": "1 2 3"})
+    (tmp_path / "set.zip").write_bytes(content)
+    monkeypatch.setattr(pooch, "os_cache", lambda _: tmp_path / "cache")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/set.zip"
+        archive = Archive("set", address, hashlib.sha256(content).hexdigest())
+        try:
+            with pytest.raises(HarkenError, match="hash is wrong"):
+                replace(archive, sha256="0" * 64).fetch()
+            archive.fetch()
+        finally:
+            server.shutdown()
+    assert [data for _, data in archive.files(r"data\.txt")] == [b"1 2 3"]
