@@ -114,7 +114,7 @@ def curves(scores: ActivityScores, colours: dict[str, str]) -> list[Picture]:
     return [
         _picture("ROC, each activity against the rest", roc),
         _picture("Precision and recall", precision_recall),
-        _picture("Confidence against accuracy; larger is more time", reliability),
+        _picture("Confidence against accuracy", reliability),
     ]
 
 

@@ -74,8 +74,8 @@ def evaluation_page(evaluation: Evaluation) -> str:
     )
 
 
-def _errors(trial: Trial, evaluation: Evaluation) -> tuple[int, float]:
-    """Falls missed or false, then ticks with the wrong activity."""
+def _errors(trial: Trial, evaluation: Evaluation) -> tuple[int, float, int]:
+    """Falls missed or false, then ticks with the wrong activity; among equals, falls to look at."""
     wrong_falls, wrong_ticks = 0, 0.0
     if evaluation.falls:
         tally = trial.fall_tally()
@@ -83,7 +83,7 @@ def _errors(trial: Trial, evaluation: Evaluation) -> tuple[int, float]:
     if evaluation.activities:
         confusion = trial.activity_tally(evaluation.activities.labels).confusion
         wrong_ticks = float(confusion.sum() - np.trace(confusion))
-    return wrong_falls, wrong_ticks
+    return wrong_falls, wrong_ticks, len(trial.item.falls)
 
 
 def _against_truth(trial: Trial) -> Timeline:
