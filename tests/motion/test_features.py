@@ -49,10 +49,7 @@ def test_features_for_any_orientation_ignore_how_the_device_is_turned(stranger, 
     def features(cells):
         return WornDevices([DeviceLayout(0, 1)], any_orientation=True).features(cells).values
 
-    # The skew of an almost constant channel is mostly float32 rounding.
-    change = np.abs(features(turn(cells, rotation)) - features(cells))
-    assert np.quantile(change, 0.999) < 0.005
-    assert change.max() < 0.1
+    assert np.allclose(features(turn(cells, rotation)), features(cells), atol=0.005)
 
 
 @given(rotations)

@@ -157,7 +157,7 @@ class DeviceMotion:
             coupling = np.concatenate([leading, trailing], axis=1) / (
                 np.sqrt(power) * vertical_spread
             )
-            couplings.append(np.clip(coupling, -1.5, 1.5))
+            couplings.append(coupling / np.maximum(length(coupling) / 1.5, 1))
             yield length(couplings[-1])
             if self._use_axes:
                 yield from couplings[-1][:, 1:4]
