@@ -81,6 +81,10 @@ def union(spans_s: Seconds) -> Seconds:
     return np.column_stack([np.r_[starts[:1], starts[apart + 1]], np.r_[ends[apart], ends[-1:]]])
 
 
+def intersection(spans_s: Seconds, others_s: Seconds) -> Seconds:
+    return difference(spans_s, difference(spans_s, others_s))
+
+
 def difference(spans_s: Seconds, without_s: Seconds) -> Seconds:
     """The time that lies in some of the first spans and in none of the second."""
     edges_s = np.unique(np.concatenate([spans_s, without_s]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from harken.data.arrays import Seconds
 from harken.data.dataset import Dataset, LabelledRecording
-from harken.data.episodes import Episodes, difference, union
+from harken.data.episodes import Episodes, difference, intersection, union
 from harken.data.errors import HarkenError
 
 Split = Literal["person", "recording", "time", "official", "random"]
@@ -99,22 +99,25 @@ def _by_time(dataset: Dataset) -> Fold:
         if all(item.recording.clock.dated for item in items):
             items.sort(key=lambda item: item.recording.start_s)
         labels = {episode.label for item in items for episode in item.episodes}
-        by_label = [[_spans_of(item, label) for item in items] for label in labels]
-        late = _last_part([union(item.episodes.spans_s) for item in items])
+        by_label = [[_labelled_s(item, label) for item in items] for label in labels]
+        by_label = [spans for spans in by_label if _seconds(spans)]
+        late = _last_part([_labelled_s(item) for item in items])
         if not all(0.05 < _share_inside(spans, late) < 0.7 for spans in by_label):
             per_item = zip(*map(_last_part, by_label), strict=True)
             late = [union(np.concatenate(spans)) for spans in per_item]
         test |= zip(items, late, strict=True)
     guard_s = np.array([-_GUARD_S, _GUARD_S])
     train = {
-        item: difference(union(item.episodes.spans_s), spans_s + guard_s)
+        item: difference(_labelled_s(item), spans_s + guard_s)
         for item, spans_s in test.items()
     }
     return Fold(_in_spans(dataset, train), _in_spans(dataset, test))
 
 
-def _spans_of(item: LabelledRecording, label: str) -> Seconds:
-    return union(Episodes(e for e in item.episodes if e.label == label).spans_s)
+def _labelled_s(item: LabelledRecording, label: str | None = None) -> Seconds:
+    """The time in use that has this label, or any."""
+    spans_s = Episodes(e for e in item.episodes if label in {None, e.label}).spans_s
+    return union(spans_s) if item.spans_s is None else intersection(spans_s, item.spans_s)
 
 
 def _seconds(spans: Iterable[Seconds]) -> float:
@@ -140,11 +143,8 @@ def _last_part(spans: list[Seconds]) -> list[Seconds]:
 def _at_random(dataset: Dataset, rng: np.random.Generator) -> Fold:
     train, test = {}, {}
     for item in dataset:
-        starts_s = np.concatenate(
-            [np.arange(a, b, _RANDOM_WINDOW_S) for a, b in union(item.episodes.spans_s)]
-        )
-        ends_s = np.minimum(starts_s + _RANDOM_WINDOW_S, np.r_[starts_s[1:], np.inf])
-        windows_s = np.column_stack([starts_s, ends_s])
+        edges_s = [np.r_[np.arange(a, b, _RANDOM_WINDOW_S), b] for a, b in _labelled_s(item)]
+        windows_s = np.concatenate([np.column_stack([each[:-1], each[1:]]) for each in edges_s])
         trains = rng.random(len(windows_s)) < _TRAINING_SHARE
         train[item], test[item] = union(windows_s[trains]), union(windows_s[~trains])
     return Fold(_in_spans(dataset, train), _in_spans(dataset, test))
