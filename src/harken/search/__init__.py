@@ -1,0 +1,1 @@
+"""The bat and arithmetic optimizers, for any function and as Optuna samplers."""
