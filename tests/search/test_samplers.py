@@ -25,12 +25,8 @@ def loss(trial):
 @both
 @pytest.mark.parametrize(("direction", "sign"), [("minimize", 1), ("maximize", -1)])
 def test_every_kind_of_setting_is_optimised(sampler, direction, sign):
-    # The arithmetic optimizer's steps soon get too short to leave a category, so a few are run.
-    samplers = (sampler(trials=300, seed=seed) for seed in range(3))
-    studies = [optuna.create_study(direction=direction, sampler=each) for each in samplers]
-    for study in studies:
-        study.optimize(lambda trial: sign * loss(trial), 300)
-    study = min(studies, key=lambda each: sign * each.best_value)
+    study = optuna.create_study(direction=direction, sampler=sampler(trials=400, seed=0))
+    study.optimize(lambda trial: sign * loss(trial), 400)
     assert (study.best_params["units"], study.best_params["kind"]) == (7, None)
     assert abs(study.best_value) < 0.05
 

@@ -51,8 +51,12 @@ class _PopulationSampler(BaseSampler):
         key, latest = (study.study_name, generation, search_space), self._latest
         if latest is None or latest[0] != key:
             latest = self._latest = key, self._positions(study, search_space, generation)
-        shares = zip(search_space.items(), latest[1][member], strict=True)
-        return {name: from_unit(share, each) for (name, each), share in shares}
+        # Rounding at random lets a short move reach the next whole number or category.
+        rng = np.random.default_rng([self._seed, trial.number])
+        return {
+            name: from_unit(share, search_space[name], rng.uniform(-0.5, 0.5))
+            for name, share in zip(search_space, latest[1][member], strict=True)
+        }
 
     def sample_independent(
         self,

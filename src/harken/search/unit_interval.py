@@ -31,11 +31,12 @@ def to_unit(value: Any, distribution: BaseDistribution) -> float:
     return ((math.log(number) if numbers.log else number) - low) / (high - low)
 
 
-def from_unit(share: float, distribution: BaseDistribution) -> Any:
+def from_unit(share: float, distribution: BaseDistribution, nudge: float = 0.0) -> Any:
+    """`nudge` is added, in steps, before a setting with steps is rounded."""
     numbers = _numeric(distribution)
     low, high = _ends(numbers)
     number = low + float(share) * (high - low)
     number = math.exp(number) if numbers.log else number
     if numbers.step:
-        number = numbers.low + round((number - numbers.low) / numbers.step) * numbers.step
+        number = numbers.low + round((number - numbers.low) / numbers.step + nudge) * numbers.step
     return distribution.to_external_repr(min(max(number, numbers.low), numbers.high))
