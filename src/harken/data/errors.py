@@ -8,6 +8,10 @@ class HarkenError(ValueError):
     """Bad input. The message names the place, the cause and the way out."""
 
 
+class DivergedError(HarkenError):
+    """Training failed with these settings, and might not with others."""
+
+
 class HarkenWarning(UserWarning):
     """Something that the user should know in order to trust a result."""
 

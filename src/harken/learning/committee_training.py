@@ -1,24 +1,22 @@
 """Training a committee in which each member leaves out one fold."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from numpy.typing import ArrayLike
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from harken.data.arrays import Floats, Integers
+from harken.learning.classifier import Classifier
 from harken.learning.committee import Committee, standardised
 
 _ROUNDS = 12
 
 
-class CommitteeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class CommitteeClassifier(Classifier):
     """Small networks that vote, each trained without one fold of the examples.
 
     With folds made of whole people, member k's answers on fold k show how the committee does on
@@ -54,11 +52,7 @@ class CommitteeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, folds: Integers | None = None) -> Self:
         """`folds` gives the member that must not see each row; by default they take turns."""
-        features, labels = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError("Training needs more than one class.")
+        features, codes = self._training_set(X, y, 2)
         left_out = np.arange(len(codes)) % self.members if folds is None else folds
         some = features[:: len(features) // 20_000 + 1].astype(np.float64)
         mean, scale = some.mean(axis=0).astype(np.float32), some.std(axis=0).astype(np.float32)
@@ -108,9 +102,5 @@ class CommitteeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return [hidden, hidden_biases, output, output_biases]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return self.committee_.probabilities(validate_data(self, X, dtype=np.float32, reset=False))
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        features = self._inputs(X, 2)
+        return self.committee_.probabilities(features)

@@ -10,6 +10,16 @@ from numpy.typing import NDArray
 Arrays = Mapping[str, NDArray[Any]]
 
 
+def with_prefix(arrays: Arrays, prefix: str) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def under(arrays: Arrays, prefix: str) -> Arrays:
+    """The reverse of `with_prefix`, leaving out all other arrays."""
+    start = f"{prefix}/"
+    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}
+
+
 @dataclass(frozen=True, eq=False)
 class StoredArrays:
     """A dataclass whose fields are all arrays.
@@ -18,11 +28,11 @@ class StoredArrays:
     """
 
     def to_arrays(self, prefix: str) -> dict[str, NDArray[Any]]:
-        return {f"{prefix}/{field.name}": getattr(self, field.name) for field in fields(self)}
+        return with_prefix({each.name: getattr(self, each.name) for each in fields(self)}, prefix)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, prefix: str) -> Self:
-        return cls(**{field.name: arrays[f"{prefix}/{field.name}"] for field in fields(cls)})
+        return cls(**under(arrays, prefix))
 
     def _require(self, dtype: type[np.generic], **shapes: tuple[int, ...]) -> None:
         for name, shape in shapes.items():

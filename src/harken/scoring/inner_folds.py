@@ -1,11 +1,14 @@
-"""Folds inside the training data, on which probabilities are calibrated."""
+"""Folds inside the training data, for early stopping and calibration."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from harken.data.arrays import Integers
+from harken.data.arrays import Integers, Mask
 from harken.scoring.splits import deal
+
+_HELD_OUT_ONE_IN = 7
 
 
 def inner_folds(subjects: Sequence[str], person: Integers, label: Integers, count: int) -> Integers:
@@ -23,3 +26,16 @@ def inner_folds(subjects: Sequence[str], person: Integers, label: Integers, coun
         if len(subjects) < 3 or len(np.unique(folds[rows])) == 1:
             folds[rows] = np.arange(len(rows)) * count // len(rows)
     return folds
+
+
+def held_out_rows(label: Integers, groups: ArrayLike | None = None) -> Mask:
+    """The rows of a seventh of the people in `groups`, or else the last seventh of each label."""
+    names, person = np.unique(
+        np.zeros_like(label) if groups is None else groups, return_inverse=True
+    )
+    # Backwards, so that a label's first part is its last rows, and is there for every label.
+    folds = inner_folds(names.tolist(), person[::-1], label[::-1], _HELD_OUT_ONE_IN)[::-1]
+    held_out: Mask = (folds == 0) & (np.bincount(label)[label] > 1)
+    if not held_out.any():
+        raise ValueError("Too few examples: no class has two.")
+    return held_out

@@ -1,0 +1,5 @@
+"""Neural networks as scikit-learn estimators. They need PyTorch."""
+
+from harken.data.extras import require_extra
+
+require_extra("deep", "torch")
