@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from harken.data.arrays import Mask, Seconds
 from harken.data.episodes import FALL, NO_DATA, OTHER, Episode, Episodes, difference, inside
 from harken.data.recording import Recording
+
+#: What labels name: what the person is doing, or who is walking.
+Target = Literal["activity", "subject"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,11 @@ class LabelledRecording:
         used = self.in_use(falls.spans_s.mean(axis=1))
         return Episodes(fall for fall, kept in zip(falls, used, strict=True) if kept)
 
+    @property
+    def walks(self) -> Episodes:
+        """The episodes that name the subject, as they do in a data set of who is walking."""
+        return Episodes(episode for episode in self.episodes if episode.label == self.subject)
+
     def with_unlabelled_as_other(self) -> "LabelledRecording":
         unlabelled_s = difference(self.used_s, self.episodes.spans_s).tolist()
         others = [Episode(start, end, OTHER) for start, end in unlabelled_s]
@@ -59,6 +68,9 @@ class Dataset:
     items: tuple[LabelledRecording, ...] = field(repr=False)
     #: The people whom the set's usual protocol keeps for testing.
     test_subjects: frozenset[str] = frozenset()
+    #: Or the recordings that it keeps, in a set for telling who is walking.
+    test_recordings: frozenset[str] = frozenset()
+    target: Target = "activity"
 
     def __len__(self) -> int:
         return len(self.items)
@@ -78,6 +90,12 @@ class Dataset:
     @property
     def fall_count(self) -> int:
         return sum(len(item.falls) for item in self)
+
+    def as_tested(self) -> "Dataset":
+        """Who is walking is scored only while they walk."""
+        if self.target == "activity":
+            return self
+        return replace(self, items=tuple(replace(i, episodes=i.walks) for i in self if i.walks))
 
     def of_subjects(self, subjects: Collection[str]) -> "Dataset":
         return replace(self, items=tuple(item for item in self if item.subject in subjects))

@@ -3,7 +3,7 @@
 import heapq
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -69,9 +69,13 @@ class Signal:
     doubts: tuple[str, ...] = ()
 
     @staticmethod
-    def evenly_sampled(kind: Kind, values: Floats, rate_hz: float, to_si: float = 1.0) -> "Signal":
+    def evenly_sampled(
+        kind: Kind, values: Floats, rate_hz: float, to_si: float = 1.0, device: str = ""
+    ) -> "Signal":
         time_s = np.arange(len(values), dtype=np.float64) / rate_hz
-        return Signal(kind, Samples(time_s, np.ascontiguousarray(values, np.float32)), to_si)
+        return Signal(
+            kind, Samples(time_s, np.ascontiguousarray(values, np.float32)), to_si, device
+        )
 
     @property
     def name(self) -> str:
@@ -121,6 +125,12 @@ class Recording:
     @property
     def doubts(self) -> list[str]:
         return list(dict.fromkeys(doubt for stream in self.streams for doubt in stream.doubts))
+
+    def within(self, spans_s: Seconds) -> "Recording":
+        """With gaps in place of all other time. Streams that are left empty are dropped."""
+        kept = [(s, Samples.join([s.between(*span) for span in spans_s])) for s in self.streams]
+        streams = tuple(replace(s, store=samples, to_si=1.0) for s, samples in kept if samples)
+        return replace(self, streams=streams)
 
     def describe(self) -> dict[str, Any]:
         """What was read, as `harken inspect --json` prints it."""

@@ -76,6 +76,11 @@ class SpooledSamples:
     def __len__(self) -> int:
         return self._count
 
+    def __reduce__(self) -> tuple[type[Samples], tuple[Seconds, Floats]]:
+        """Another process cannot read this one's file, so it gets the samples."""
+        samples = self[:]
+        return Samples, (samples.time_s, samples.values)
+
     def __getitem__(self, rows: slice) -> Samples:
         first, stop, _ = rows.indices(self._count)
         with self._position_lock:

@@ -116,9 +116,9 @@ def _check_size(name: str, size_bytes: int) -> None:
         raise HarkenError(f"{name} unpacks to more than 1 GiB, which no file of a known set does.")
 
 
-def numbers(match: re.Match[str], content: bytes, columns: int, *, header: bool = False) -> Floats:
+def numbers(match: re.Match[str], content: bytes, columns: int, *, header_lines: int = 0) -> Floats:
     """A file of numbers between spaces, commas or semicolons, as shape (rows, columns)."""
-    body = content.partition(b"\n")[2] if header else content
+    body = content.split(b"\n", header_lines)[-1]
     words = pl.Series([body.translate(bytes.maketrans(b",;\r\n\t", b"     ")).decode("latin-1")])
     try:
         values = words.str.split(" ").explode().replace("", None).drop_nulls().cast(pl.Float64)

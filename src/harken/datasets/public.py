@@ -1,20 +1,33 @@
 """The public data sets, by name."""
 
 from collections.abc import Callable
+from functools import partial
 
 from harken.data.dataset import Dataset
 from harken.data.errors import HarkenError, listed
-from harken.datasets import sisfall, sphere, uci_hapt, uci_har, weda_fall
+from harken.datasets import (
+    ou_isir,
+    sisfall,
+    sphere,
+    uci_hapt,
+    uci_har,
+    uci_walking,
+    weda_fall,
+    whugait,
+)
 
+_MODULES = (uci_hapt, uci_har, sisfall, weda_fall, sphere, uci_walking, ou_isir)
 LOADERS: dict[str, Callable[[], Dataset]] = {
-    module.SOURCE.name: module.load for module in (uci_hapt, uci_har, sisfall, weda_fall, sphere)
+    **{module.SOURCE.name: module.load for module in _MODULES},
+    **{f"whugait-{number}": partial(whugait.load, number) for number in whugait.NUMBERS},
 }
 
 
 def load_public(name: str) -> Dataset:
     if name not in LOADERS:
         raise HarkenError(
-            f"{name}: neither a folder with a labels.csv nor a public data set ({listed(LOADERS)})."
+            f"{name}: neither a folder with a labels.csv nor a public data set "
+            f"({listed(LOADERS, len(LOADERS))})."
         )
     try:
         return LOADERS[name]()

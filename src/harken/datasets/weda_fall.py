@@ -34,7 +34,7 @@ def load() -> Dataset:
     pattern = r"dataset/(?:fall_timestamps|50Hz/([DF]\d\d)/(U\d\d)_(R\d\d)_(accel|gyro))\.csv"
     for match, content in ARCHIVE.files(pattern):
         if match[1]:
-            signal = _evenly(_KINDS[match[4]], numbers(match, content, 4, header=True))
+            signal = _evenly(_KINDS[match[4]], numbers(match, content, 4, header_lines=1))
             streams.setdefault((match[1], match[2], match[3]), []).append(signal)
         else:
             falls_s = {name: (start, end) for name, start, end in pl.read_csv(content).rows()}

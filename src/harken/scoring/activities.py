@@ -55,34 +55,44 @@ class Tally:
     def of(
         item: LabelledRecording, said: Episodes, probabilities: Probabilities, labels: Sequence[str]
     ) -> "Tally":
-        count = len(labels)
-        tally = Tally(
-            np.zeros((count, count + 1)),
-            np.zeros((count, 2, _BINS)),
-            np.zeros((3, _CONFIDENCE_BINS)),
-        )
+        tally = Tally._empty(len(labels))
         labelled, said = item.episodes.activities, said.activities
-        confidences = np.array([episode.confidence for episode in said])
+        confidences = np.array([*(episode.confidence for episode in said), 0.0])
         for ticks_s in _ticks(labelled, item.recording.start_s):
             truth = labelled.label_at(ticks_s, labels)
             scored = (truth != UNLABELLED) & item.in_use(ticks_s)
             truth, time_s = truth[scored], ticks_s[scored]
             answer = said.label_at(time_s, labels)
-            np.add.at(tally.confusion, (truth, answer), 1)
-            tally._add_ranking(truth, probabilities.at(time_s, labels))
-            answered = answer != UNLABELLED
-            confidence = confidences[said.index_at(time_s[answered])]
-            bins = np.minimum(confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
-            for row, weights in enumerate((None, (answer == truth)[answered], confidence)):
-                tally.reliability[row] += np.bincount(bins, weights, _CONFIDENCE_BINS)
+            confidence = confidences[said.index_at(time_s)]
+            tally._add(truth, answer, confidence, probabilities.at(time_s, labels))
         return tally
 
-    def _add_ranking(self, truth: Integers, probabilities: Floats) -> None:
+    @staticmethod
+    def of_examples(truth: Integers, probabilities: Floats) -> "Tally":
+        """Counts of examples in place of ticks. A row of zeros is no answer."""
+        tally, confidence = Tally._empty(probabilities.shape[1]), probabilities.max(axis=1)
+        answer = np.where(confidence > 0, probabilities.argmax(axis=1), UNLABELLED)
+        tally._add(truth, answer, confidence, probabilities)
+        return tally
+
+    @staticmethod
+    def _empty(labels: int) -> "Tally":
+        shapes = (labels, labels + 1), (labels, 2, _BINS), (3, _CONFIDENCE_BINS)
+        return Tally(*(np.zeros(shape) for shape in shapes))
+
+    def _add(
+        self, truth: Integers, answer: Integers, confidence: Floats, probabilities: Floats
+    ) -> None:
+        np.add.at(self.confusion, (truth, answer), 1)
+        answered = answer != UNLABELLED
+        bins = np.minimum(confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
+        for row, weights in enumerate((1, answer == truth, confidence)):
+            self.reliability[row] += np.bincount(bins, weights * answered, _CONFIDENCE_BINS)
         logits = np.log((probabilities + 1e-12) / (1 - np.minimum(probabilities, 1) + 1e-12))
         bins = np.clip((logits / _LOGIT_LIMIT + 1) * _BINS / 2, 0, _BINS - 1).astype(int)
         columns = np.arange(probabilities.shape[1])
         cells = (columns * 2 + (truth[:, None] == columns)) * _BINS + bins
-        self.ranking.ravel()[:] += np.bincount(cells.ravel(), minlength=self.ranking.size)
+        np.add.at(self.ranking.ravel(), cells.ravel(), 1)
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

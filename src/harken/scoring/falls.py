@@ -48,6 +48,11 @@ class FallTally:
     def hours(self) -> float:
         return self.watched_s / 3600
 
+    @property
+    def f1(self) -> float:
+        caught, wrong = len(self.delays_s), self.missed + self.false_alarms
+        return 2 * caught / (2 * caught + wrong) if self.falls else np.nan
+
     def rates(self) -> dict[str, float]:
         return {
             "missed_share": self.missed / self.falls if self.falls else np.nan,

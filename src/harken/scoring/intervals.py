@@ -1,7 +1,7 @@
 """Intervals over people. Moments of one person are not independent, so people are resampled."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from harken.data.arrays import Floats
 Counts = TypeVar("Counts")
 
 
-def total(tallies: Sequence[Counts]) -> Counts:
+def total(tallies: Iterable[Counts]) -> Counts:
     return reduce(operator.add, tallies)
 
 

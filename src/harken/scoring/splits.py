@@ -1,5 +1,6 @@
 """Ways to part a data set into what a model may learn from and what it is tested on."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -26,7 +27,15 @@ class Fold:
 
 
 def default_split(dataset: Dataset) -> Split:
-    return "person" if len(dataset.subjects) > 1 else "time"
+    if dataset.target == "activity":
+        return "person" if len(dataset.subjects) > 1 else "time"
+    if dataset.test_recordings:
+        return "official"
+    return "recording" if min(_recordings_of_walkers(dataset).values()) > 1 else "time"
+
+
+def _recordings_of_walkers(dataset: Dataset) -> Counter[str]:
+    return Counter(item.subject for item in dataset if item.walks)
 
 
 def make_folds(dataset: Dataset, split: Split, *, folds: int = 5, seed: int = 0) -> list[Fold]:
@@ -34,6 +43,12 @@ def make_folds(dataset: Dataset, split: Split, *, folds: int = 5, seed: int = 0)
         raise HarkenError("There must be at least 2 folds.")
     rng = np.random.default_rng(seed)
     match split:
+        case "person" if dataset.target == "subject":
+            raise HarkenError(
+                "A model cannot name people whom it has never met. Use --split recording or time."
+            )
+        case "recording" if dataset.target == "subject":
+            return list(_by_each_persons_recordings(dataset, folds))
         case "person":
             return list(_by_group(dataset, lambda item: item.subject, "people", folds, rng))
         case "recording":
@@ -69,21 +84,52 @@ def _by_group(
     if len(names) < 2:
         raise HarkenError(f"{dataset.source.name}: this split needs two {what}. Use --split time.")
     for held_out in deal(names, {group(item) for item in dataset if item.falls}, folds, rng):
-        yield Fold(
-            replace(dataset, items=tuple(i for i in dataset if group(i) not in held_out)),
-            replace(dataset, items=tuple(i for i in dataset if group(i) in held_out)),
-        )
+        yield _testing(dataset, {item for item in dataset if group(item) in held_out})
+
+
+def _by_each_persons_recordings(dataset: Dataset, folds: int) -> Iterator[Fold]:
+    """The first fold tests each person's last recording. Someone with only one is never tested."""
+    counts, seen = _recordings_of_walkers(dataset), Counter[str]()
+    if not (repeated := [count for count in counts.values() if count > 1]):
+        raise HarkenError(f"{dataset.source.name}: nobody has two recordings. Use --split time.")
+    parts: list[set[LabelledRecording]] = [set() for _ in range(min(folds, max(repeated)))]
+    for item in dataset:
+        if item.walks and counts[item.subject] > 1:
+            seen[item.subject] += 1
+            parts[(counts[item.subject] - seen[item.subject]) % len(parts)].add(item)
+    return (_testing(dataset, part) for part in parts)
 
 
 def official_fold(dataset: Dataset) -> Fold:
-    if not dataset.test_subjects:
-        raise HarkenError(f"{dataset.source.name} has no official split. Use --split person.")
-    test_subjects = dataset.test_subjects
-    return Fold(dataset.without_subjects(test_subjects), dataset.of_subjects(test_subjects))
+    test = {
+        item
+        for item in dataset
+        if item.subject in dataset.test_subjects or item.recording.name in dataset.test_recordings
+    }
+    if not test:
+        raise HarkenError(
+            f"{dataset.source.name} has no official split. Use --split {default_split(dataset)}."
+        )
+    return _testing(dataset, test)
+
+
+def _testing(dataset: Dataset, test: set[LabelledRecording]) -> Fold:
+    plain = replace(dataset, test_subjects=frozenset(), test_recordings=frozenset())
+    return Fold(
+        replace(plain, items=tuple(item for item in dataset if item not in test)),
+        replace(plain, items=tuple(item for item in dataset if item in test)),
+    )
 
 
 def _in_spans(dataset: Dataset, spans: dict[LabelledRecording, Seconds]) -> Dataset:
     kept = (replace(item, spans_s=spans[item]) for item in dataset if len(spans[item]))
+    return replace(dataset, items=tuple(kept), test_recordings=frozenset())
+
+
+def _cut_out(dataset: Dataset) -> Dataset:
+    """Without the samples that are not in use."""
+    parts = ((item, item.recording.within(item.used_s)) for item in dataset)
+    kept = (replace(item, recording=part) for item, part in parts if part.streams)
     return replace(dataset, items=tuple(kept))
 
 
@@ -106,12 +152,14 @@ def _by_time(dataset: Dataset) -> Fold:
             per_item = zip(*map(_last_part, by_label), strict=True)
             late = [union(np.concatenate(spans)) for spans in per_item]
         test |= zip(items, late, strict=True)
-    guard_s = np.array([-_GUARD_S, _GUARD_S])
+    # A moment's neighbours give its walker away, so there the samples themselves are parted.
+    parted = dataset.target == "subject"
+    guard_s = np.zeros(2) if parted else np.array([-_GUARD_S, _GUARD_S])
     train = {
-        item: difference(_labelled_s(item), spans_s + guard_s)
-        for item, spans_s in test.items()
+        item: difference(_labelled_s(item), spans_s + guard_s) for item, spans_s in test.items()
     }
-    return Fold(_in_spans(dataset, train), _in_spans(dataset, test))
+    fold = Fold(_in_spans(dataset, train), _in_spans(dataset, test))
+    return Fold(_cut_out(fold.train), _cut_out(fold.test)) if parted else fold
 
 
 def _labelled_s(item: LabelledRecording, label: str | None = None) -> Seconds:
