@@ -17,7 +17,8 @@ from harken.learning.committee_training import CommitteeClassifier
 from harken.methods.inertial_training import InertialSettings
 from harken.methods.model import Card, Model
 from harken.methods.model_file import BUNDLED_FOLDER
-from harken.methods.training import Recipe, fit, training_data
+from harken.methods.recipe import Recipe
+from harken.methods.training import fit, training_data
 from harken.motion.augmentation import Variation
 from harken.report.wording import between, duration, percent
 from harken.scoring.splits import official_fold

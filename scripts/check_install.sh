@@ -15,6 +15,8 @@ for source in dist/harken-*.whl "git+file://$checkout"; do
     pip install --constraint "$checkout/constraints.txt" "$source"
     env/bin/harken demo | grep "1 fall detected"
     test -s harken-demo/simulated.html
+    # Without PyTorch, a published method says how to get it.
+    (env/bin/harken train . -o model --method gru-ecnn 2>&1 || true) | grep -F "harken[deep]"
     pip uninstall --yes harken
     rm -r harken-demo
 done

@@ -1,11 +1,12 @@
 """What a recognition method provides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Protocol
 
 from harken.data.arrays import Floats, Seconds
 from harken.data.samples import Samples
+from harken.learning.curves import LearningCurve
 from harken.learning.stored import Arrays
 from harken.methods.needs import Need
 
@@ -36,7 +37,8 @@ class Listener(Protocol):
 class Recognizer(Protocol):
     """A trained method that names activities."""
 
-    method: ClassVar[str]
+    @property
+    def method(self) -> str: ...
 
     @property
     def labels(self) -> Sequence[str]: ...
@@ -49,13 +51,13 @@ class Recognizer(Protocol):
         """Whether the devices may be turned otherwise than in training."""
         ...
 
+    @property
+    def curves(self) -> Mapping[str, LearningCurve]:
+        """How the training of each of its networks went, where that is kept."""
+        ...
+
     def listen(self, start_s: float, *, live: bool) -> Listener: ...
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
         """Settings for the model file's manifest, and plain arrays."""
         ...
-
-    @classmethod
-    def from_stored(
-        cls, labels: Sequence[str], needs: Sequence[Need], settings: dict[str, Any], arrays: Arrays
-    ) -> Self: ...

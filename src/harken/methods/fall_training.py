@@ -14,7 +14,6 @@ from harken.data.samples import Samples
 from harken.data.units import Kind
 from harken.learning.trees import Trees
 from harken.methods.falls import FallDetector
-from harken.methods.folds import inner_folds
 from harken.methods.needs import Need, find_streams
 from harken.methods.stretches import stretches
 from harken.motion.augmentation import handled, sampled_at, turned
@@ -26,6 +25,7 @@ from harken.motion.impacts import (
     find_impacts,
     windows_around,
 )
+from harken.scoring.inner_folds import inner_folds
 from harken.signals.resampling import resample
 
 _FOLDS = 4

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass
-from typing import Any, ClassVar, Self
+from types import MappingProxyType
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from harken.data.samples import Samples
 from harken.data.units import Kind
 from harken.learning.calibration import Calibration
 from harken.learning.committee import Committee
+from harken.learning.curves import LearningCurve
 from harken.learning.smoothing import Smoother
 from harken.learning.stored import Arrays, StoredArrays
 from harken.methods.contract import Beliefs
@@ -92,7 +94,8 @@ def device_layouts(needs: Sequence[Need]) -> list[DeviceLayout]:
 
 @dataclass(frozen=True, eq=False)
 class InertialRecognizer:
-    method: ClassVar[str] = "default"
+    method = "default"
+    curves = MappingProxyType[str, LearningCurve]({})
 
     labels: Sequence[str]
     needs: Sequence[Need]

@@ -10,7 +10,6 @@ from sklearn.base import clone
 from harken.data.arrays import Floats, Integers
 from harken.data.dataset import Dataset
 from harken.data.episodes import UNLABELLED
-from harken.data.errors import listed, warn
 from harken.data.progress import progress
 from harken.learning.committee_training import CommitteeClassifier
 from harken.learning.states import States, learn_transitions
@@ -59,10 +58,7 @@ def train_inertial(
     fitted = [
         _fit(states, labelled, needs, replace(settings, any_orientation=way), seed) for way in ways
     ]
-    recognizer, _ = max(fitted, key=lambda each: each[1])
-    if missing := sorted(set(dataset.activities) - set(recognizer.labels)):
-        warn(f"Too little data to learn {listed(missing)}.")
-    return recognizer
+    return max(fitted, key=lambda each: each[1])[0]
 
 
 def _worn_in_different_ways(labelled: list[LabelledStretch], needs: Sequence[Need]) -> bool:

@@ -11,10 +11,10 @@ from harken.data.episodes import UNLABELLED
 from harken.data.errors import HarkenError
 from harken.data.progress import progress
 from harken.learning.states import States
-from harken.methods.folds import inner_folds
 from harken.methods.needs import Need
 from harken.methods.stretches import Stretch, stretches
 from harken.motion.blocks import BLOCK_CELLS
+from harken.scoring.inner_folds import inner_folds
 
 _MOST_LABELS = 1000
 

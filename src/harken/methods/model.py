@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from harken.data.dataset import Source
+from harken.data.dataset import Source, Target
+from harken.data.episodes import OTHER
 from harken.data.errors import HarkenError
 from harken.methods.contract import Recognizer
 from harken.methods.falls import FallDetector
@@ -26,6 +27,7 @@ class Card:
     trained_on: tuple[TrainingData, ...] = ()
     #: What was measured, and the result.
     scores: dict[str, str] = field(default_factory=dict)
+    target: Target = "activity"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,9 @@ class Model:
         notes = [f"Placement assumed: {self.placement}."]
         if not self.fall_detector:
             notes.append("This model has no fall detector: falls not checked.")
+        if self.card.target == "subject":
+            always = "" if OTHER in self.activities else ", whether they walk or not"
+            notes.append(f"It takes anyone for one of the people that it was trained on{always}.")
         if not self.recognizer:
             notes.append("This model only detects falls: all other time is called other.")
         return notes

@@ -13,6 +13,7 @@ import numpy as np
 
 from harken.data.dataset import Source
 from harken.data.errors import HarkenError, listed
+from harken.data.extras import MissingExtraError
 from harken.data.files import PathLike, write_atomically
 from harken.data.units import Kind
 from harken.learning.stored import Arrays
@@ -22,12 +23,14 @@ from harken.methods.falls import FallDetector
 from harken.methods.inertial import InertialRecognizer
 from harken.methods.model import Card, Model, TrainingData
 from harken.methods.needs import Need
+from harken.methods.published import PUBLISHED
+from harken.methods.windowed import WindowRecognizer
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**30
 
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
-_RECOGNIZERS: dict[str, type[Recognizer]] = {InertialRecognizer.method: InertialRecognizer}
+_METHODS = {InertialRecognizer.method, *PUBLISHED}
 _MANIFEST = "manifest.json"
 
 
@@ -43,7 +46,7 @@ def save_model(model: Model, path: PathLike) -> None:
         add(_MANIFEST, json.dumps(manifest, indent=2, allow_nan=False))
         for name, array in arrays.items():
             saved = io.BytesIO()
-            np.save(saved, np.ascontiguousarray(array), allow_pickle=False)
+            np.save(saved, np.asarray(array, order="C"), allow_pickle=False)
             add(f"{name}.npy", saved.getvalue())
     write_atomically({Path(path): packed.getvalue()})
 
@@ -64,13 +67,15 @@ def load_model(source: PathLike) -> Model:
                 raise ValueError("it unpacks to more than 1 GiB")
             manifest = json.loads(archive.read(_MANIFEST))
             format_version, method = manifest["format_version"], manifest["method"]
-            if format_version <= FORMAT_VERSION and method in _RECOGNIZERS:
+            if format_version <= FORMAT_VERSION and method in _METHODS:
                 arrays = {
                     name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
                     for name in archive.namelist()
                     if name.endswith(".npy")
                 }
                 return _put_together(manifest, arrays, path.stem)
+    except MissingExtraError:
+        raise
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -119,12 +124,16 @@ def _put_together(manifest: dict[str, Any], arrays: Arrays, name: str) -> Model:
     def need(stored: dict[str, str]) -> Need:
         return Need(Kind(stored["kind"]), stored["device"])
 
-    recognizer = detector = None
+    recognizer: Recognizer | None = None
+    detector = None
     if manifest["settings"] is not None:
         labels = [str(label) for label in manifest["labels"]]
         needs = [need(stream) for stream in manifest["streams"]]
-        kind = _RECOGNIZERS[manifest["method"]]
-        recognizer = kind.from_stored(labels, needs, manifest["settings"], arrays)
+        method, stored = manifest["method"], (labels, needs, manifest["settings"], arrays)
+        if method in PUBLISHED:
+            recognizer = WindowRecognizer.from_stored(method, *stored)
+        else:
+            recognizer = InertialRecognizer.from_stored(*stored)
     if falls := manifest["falls"]:
         slope, offset = map(float, falls["calibration"])
         trees = Trees.from_arrays(arrays, "falls")
@@ -135,5 +144,8 @@ def _put_together(manifest: dict[str, Any], arrays: Arrays, name: str) -> Model:
         for data in card["trained_on"]
     )
     return Model(
-        recognizer, detector, Card(card["placement"], trained_on, dict(card["scores"])), name
+        recognizer,
+        detector,
+        Card(card["placement"], trained_on, dict(card["scores"]), card["target"]),
+        name,
     )

@@ -13,8 +13,7 @@ from harken.motion.blocks import RATE_HZ
 from harken.signals.context import Context
 from harken.signals.grid import grid_pieces
 
-_LONGEST_CELLS = 15 * 60 * RATE_HZ
-_MARGIN_CELLS = 12 * RATE_HZ
+_LONGEST_S, _MARGIN_S = 15 * 60, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,27 +24,28 @@ class Stretch:
     start_s: float
     cells: Floats
     own: slice
+    rate_hz: int
 
     @property
     def time_s(self) -> Seconds:
         """The middle of each cell."""
-        return self.start_s + (np.arange(len(self.cells), dtype=np.float64) + 0.5) / RATE_HZ
+        return self.start_s + (np.arange(len(self.cells), dtype=np.float64) + 0.5) / self.rate_hz
 
 
 def stretches(
-    item: LabelledRecording, needs: Sequence[Need], wanted_s: Seconds
+    item: LabelledRecording, needs: Sequence[Need], wanted_s: Seconds, rate_hz: int = RATE_HZ
 ) -> Iterator[Stretch]:
     """Stretches of at most 15 minutes that cover the wanted spans. The rest is not kept."""
-    origin_s = item.recording.start_s
-    context = Context(before=_MARGIN_CELLS, after=_MARGIN_CELLS, step=_LONGEST_CELLS)
-    for piece in grid_pieces(find_streams(item.recording, needs), RATE_HZ, origin_s):
+    origin_s, longest, margin = item.recording.start_s, _LONGEST_S * rate_hz, _MARGIN_S * rate_hz
+    context = Context(before=margin, after=margin, step=longest)
+    for piece in grid_pieces(find_streams(item.recording, needs), rate_hz, origin_s):
         frame = context.push(piece)
-        for first in range(frame.ready.start, frame.ready.stop, _LONGEST_CELLS):
-            own = np.arange(first, min(first + _LONGEST_CELLS, frame.ready.stop))
-            own = own[inside(origin_s + (frame.first + own + 0.5) / RATE_HZ, wanted_s)]
-            if len(own) < RATE_HZ // 2:
+        for first in range(frame.ready.start, frame.ready.stop, longest):
+            own = np.arange(first, min(first + longest, frame.ready.stop))
+            own = own[inside(origin_s + (frame.first + own + 0.5) / rate_hz, wanted_s)]
+            if len(own) < rate_hz // 2:
                 continue
-            start = max(own[0] - _MARGIN_CELLS, 0)
-            cells = frame.values[start : own[-1] + 1 + _MARGIN_CELLS].copy()
-            start_s = origin_s + (frame.first + start) / RATE_HZ
-            yield Stretch(item, start_s, cells, slice(own[0] - start, own[-1] + 1 - start))
+            start = max(own[0] - margin, 0)
+            cells = frame.values[start : own[-1] + 1 + margin].copy()
+            start_s = origin_s + (frame.first + start) / rate_hz
+            yield Stretch(item, start_s, cells, slice(own[0] - start, own[-1] + 1 - start), rate_hz)

@@ -1,0 +1,84 @@
+"""Everything that decides a model, apart from the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sklearn.base import clone
+
+from harken.data.errors import HarkenError, listed
+from harken.methods.fall_training import FallSettings
+from harken.methods.inertial_training import InertialSettings
+from harken.methods.published import PUBLISHED, published_classifier, settings_of
+from harken.methods.settings import Setting, Values, checked
+
+METHODS = ("default", *PUBLISHED)
+FALLS_PREFIX = "falls__"
+
+_COMMITTEE = {
+    "units": Setting(16, 160, log=True),
+    "steps": Setting(200, 3000, log=True),
+    "learning_rate": Setting(5e-4, 2e-2, log=True),
+    "weight_decay": Setting(1e-3, 1.0, log=True),
+    "dropout": Setting(0.0, 0.4),
+    "balance": Setting(0.0, 1.0),
+}
+_FALLS = {
+    "trees": Setting(50, 600, log=True),
+    "leaves": Setting(4, 48, log=True),
+    "column_share": Setting(0.03, 0.6, log=True),
+}
+_DEFAULT = {
+    **_COMMITTEE,
+    "turn_rad": Setting(0.0, 0.6),
+    "prior_correction": Setting(0.0, 1.0),
+    **{FALLS_PREFIX + name: setting for name, setting in _FALLS.items()},
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    method: str = "default"
+    seed: int = 0
+    #: The default method's settings. Its fall detector goes with every method.
+    activities: InertialSettings = field(default_factory=InertialSettings)
+    falls: FallSettings = field(default_factory=FallSettings)
+    #: Where a published method departs from its stored settings.
+    published: Values = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise HarkenError(f"Unknown method {self.method!r}. Choose from: {listed(METHODS)}.")
+        if not 0 <= self.seed < 2**31:
+            raise HarkenError(f"The seed must be from 0 to {2**31 - 1}, not {self.seed}.")
+        if self.method in PUBLISHED and self.activities.any_orientation:
+            raise HarkenError(f"{self.method} reads the device's axes. Drop --any-orientation.")
+
+    @property
+    def settings(self) -> Mapping[str, Setting]:
+        return published_classifier(self.method).settings if self.method in PUBLISHED else _DEFAULT
+
+    @property
+    def values(self) -> Values:
+        if self.method in PUBLISHED:
+            return settings_of(published_classifier(self.method, self.published))
+        return {
+            **{name: getattr(self.activities.classifier, name) for name in _COMMITTEE},
+            "turn_rad": self.activities.variation.turn_rad,
+            "prior_correction": self.activities.prior_correction,
+            **{FALLS_PREFIX + name: getattr(self.falls, name) for name in _FALLS},
+        }
+
+    def with_values(self, given: Mapping[str, Any]) -> "Recipe":
+        values: dict[str, Any] = {**self.values, **checked(given, self.settings, self.method)}
+        if self.method in PUBLISHED:
+            return replace(self, published=values)
+        committee = {name: values[name] for name in _COMMITTEE}
+        activities = replace(
+            self.activities,
+            classifier=clone(self.activities.classifier).set_params(**committee),
+            variation=replace(self.activities.variation, turn_rad=values["turn_rad"]),
+            prior_correction=values["prior_correction"],
+        )
+        falls = replace(self.falls, **{name: values[FALLS_PREFIX + name] for name in _FALLS})
+        return replace(self, activities=activities, falls=falls)

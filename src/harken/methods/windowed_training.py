@@ -1,0 +1,60 @@
+"""Training a classifier of windows on a data set."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from harken.data.dataset import Dataset
+from harken.data.episodes import OTHER
+from harken.data.errors import HarkenError
+from harken.learning.calibration import Calibration
+from harken.methods.needs import Need
+from harken.methods.published import published_classifier
+from harken.methods.settings import Values
+from harken.methods.windowed import WindowRecognizer
+from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, cut_windows
+from harken.scoring.inner_folds import held_out_rows
+
+#: Windows overlap more where data is scarce and less where it is plenty, to stay between these.
+_FEWEST_WINDOWS, _MOST_WINDOWS = 4000, 40_000
+_SHORTEST_HOP_CELLS = 8
+_FEWEST_WINDOWS_A_LABEL = 4
+
+
+def train_windowed(
+    method: str, dataset: Dataset, needs: Sequence[Need], settings: Values, seed: int
+) -> WindowRecognizer:
+    windows = cut_windows(dataset, needs, _hops(dataset))
+    windows = windows[np.bincount(windows.label)[windows.label] >= _FEWEST_WINDOWS_A_LABEL]
+    known, codes = np.unique(windows.label, return_inverse=True)
+    if len(known) < 2:
+        raise HarkenError(
+            f"{dataset.source.name}: fewer than two activities have a few seconds of data under "
+            "their labels. Check that the labels' times fit the recordings."
+        )
+    # Nobody can be held out of learning who they are.
+    groups = windows.person if dataset.target == "activity" else None
+    classifier = published_classifier(method, settings, seed).fit(windows.values, codes, groups)
+    held_out = held_out_rows(codes, groups)
+    said = classifier.predict_proba(windows.values[held_out])
+    labels = np.take(dataset.activities, known).tolist()
+    calibration = Calibration.fit(said, codes[held_out])
+    return WindowRecognizer(method, labels, needs, classifier, calibration, classifier.curves_)
+
+
+def _hops(dataset: Dataset) -> dict[str, int]:
+    """For each label, the cells from one window to the next."""
+    cells = Counter[str]()
+    for episode in (episode for item in dataset for episode in item.episodes.activities):
+        cells[episode.label] += round(episode.duration_s * WINDOW_RATE_HZ)
+    wanted = dict(cells)
+    if dataset.target == "subject" and OTHER in wanted:
+        # People walk for a small part of the day, and the rest must not drown that out.
+        wanted[OTHER] = min(cells[OTHER], (cells.total() - cells[OTHER]) // 2)
+    hop = np.clip(sum(wanted.values()) // _FEWEST_WINDOWS, _SHORTEST_HOP_CELLS, WINDOW_CELLS // 2)
+    most = _MOST_WINDOWS // len(cells) + 1
+    return {
+        label: int(max(hop * count // max(wanted[label], 1), count // most, 1))
+        for label, count in sorted(cells.items())
+    }
