@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+MEASURE := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
+PEER := .venv-peers/bin/python
 
-.PHONY: demo test lint models benchmarks
+.PHONY: demo test lint models
 
 demo: .venv/core
 	$(BIN)/harken demo
@@ -19,9 +21,8 @@ lint: .venv/everything
 models: .venv/core
 	$(BIN)/python scripts/build_models.py
 
-benchmarks: .venv/core .venv-peers/ready
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE \
-		$(BIN)/python benchmarks/wearables.py .venv-peers/bin/python
+benchmark-%: .venv/everything .venv-peers/ready
+	$(MEASURE) benchmarks/$*.py $(PEER)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -36,5 +37,5 @@ $(BIN)/python:
 
 .venv-peers/ready: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	$(PEER) -m pip install --quiet --requirement $<
 	touch $@

@@ -78,21 +78,21 @@ def run_minirocket(python, fold, windowing):
         train.append(windows[used])
         labels.append(names[used])
     test, middles_s = zip(*map(windowing.cut, fold.test), strict=True)
+    said, *times_s = on_windows(python, *map(np.concatenate, (train, labels, test)))
+    by_recording = np.split(said, np.cumsum(list(map(len, test)))[:-1])
+    return PeerRun(list(zip(middles_s, by_recording, strict=True)), *times_s)
+
+
+def on_windows(python, train, labels, test):
+    """The labels of the test windows, and the seconds to train and to predict."""
     with tempfile.TemporaryDirectory() as folder:
         given, answered = Path(folder, "windows.npz"), Path(folder, "answers.npz")
-        np.savez(
-            given,
-            train=np.concatenate(train),
-            labels=np.concatenate(labels),
-            test=np.concatenate(test),
-        )
+        np.savez(given, train=train, labels=labels, test=test)
         subprocess.run(
             [python, Path(__file__).with_name("minirocket.py"), given, answered], check=True
         )
         with np.load(answered) as result:
-            said = np.split(result["said"], np.cumsum(list(map(len, test)))[:-1])
-            answers = list(zip(middles_s, said, strict=True))
-            return PeerRun(answers, float(result["train_s"]), float(result["predict_s"]))
+            return (result["said"], float(result["train_s"]), float(result["predict_s"]))
 
 
 def as_trial(item, episodes):

@@ -15,7 +15,8 @@ from harken.experiments.trials import Trial
 from harken.learning.committee_training import CommitteeClassifier
 from harken.methods.fall_training import FallSettings
 from harken.methods.inertial_training import InertialSettings
-from harken.methods.training import Recipe, fit
+from harken.methods.recipe import Recipe
+from harken.methods.training import fit
 from harken.motion.augmentation import Variation
 from harken.scoring.splits import make_folds, official_fold
 

@@ -66,6 +66,16 @@ def model(people):
     return harken.train(people)
 
 
+@pytest.fixture(scope="session")
+def quick():
+    """Settings with which each method trains in a second or two."""
+    return {
+        "default": {"steps": 300},
+        "boa-evchar": {"lstm__epochs": 2, "dbn__epochs": 4, "dbn__pretraining_epochs": 1},
+        "gru-ecnn": {"extractor__epochs": 3, "extractor__filters": 4, "elm__generations": 2},
+    }
+
+
 @pytest.fixture
 def own_folder(people, tmp_path):
     folder = tmp_path / "mydata"

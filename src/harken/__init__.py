@@ -21,8 +21,10 @@ if TYPE_CHECKING:
         load_model,
         predict,
         read,
+        reproduce,
         save_model,
         train,
+        tune,
         write_report,
     )
 
@@ -43,8 +45,10 @@ __all__ = [
     "load_model",
     "predict",
     "read",
+    "reproduce",
     "save_model",
     "train",
+    "tune",
     "write_report",
 ]
 

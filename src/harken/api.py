@@ -9,16 +9,18 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from harken.data.dataset import Dataset
+from harken.data.dataset import Dataset, Target
 from harken.data.episodes import Episode
 from harken.data.errors import HarkenError, HarkenWarning
 from harken.data.files import PathLike, write_atomically
+from harken.data.identification import by_walker
 from harken.data.recording import Recording
 from harken.data.samples import Samples
-from harken.experiments.evaluation import evaluate_method, evaluate_model
+from harken.experiments.evaluation import evaluate_method, evaluate_model, fit_on
 from harken.experiments.results import Evaluation
+from harken.experiments.workers import Machines
 from harken.methods import prediction
 from harken.methods.model import Model
 from harken.methods.model_file import load_model, save_model
@@ -29,7 +31,9 @@ from harken.readers.recordings import read_recording
 from harken.scoring.splits import Split
 
 if TYPE_CHECKING:
-    from harken.methods.training import Recipe
+    from harken.experiments.reproduction import Reproduction
+    from harken.experiments.tuning import Tuning
+    from harken.methods.recipe import Recipe
 
 __all__ = [
     "Dataset",
@@ -89,24 +93,23 @@ def train(
     data: Dataset | PathLike,
     *,
     method: str = "default",
+    settings: Mapping[str, Any] | None = None,
+    target: Target = "activity",
     unlabelled: Unlabelled = "ignore",
     any_orientation: bool = False,
     placement: str | None = None,
     seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
     **options: Any,
 ) -> Model:
     """Train on labelled recordings: activities if there are several, and falls if there are any.
 
     With `any_orientation` the device may be turned any way, at some cost in accuracy. `placement`
-    says where it was worn, and is named with every prediction.
+    says where it was worn, and is named with every prediction. `settings` replace stored ones.
     """
-    from harken.methods.training import fit
-
-    recipe = _recipe(method, any_orientation, seed)
-    dataset = _prepared(data, unlabelled, options)
-    if placement:
-        dataset = replace(dataset, source=replace(dataset.source, placement=placement))
-    return fit(dataset, recipe)
+    recipe, machines = _recipe(method, settings, any_orientation, seed), Machines(jobs, cluster)
+    return fit_on(machines, _prepared(data, target, unlabelled, options, placement), recipe)
 
 
 def evaluate(
@@ -117,32 +120,98 @@ def evaluate(
     split: Split | None = None,
     folds: int = 5,
     live: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    target: Target | None = None,
     unlabelled: Unlabelled = "ignore",
     any_orientation: bool = False,
     fall_threshold: float | None = None,
     seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
     **options: Any,
 ) -> Evaluation:
     """Score a method on people that it was not trained on, or score a trained model.
 
-    The split is by person, or by time when there is only one.
+    The split is by person, or by time when there is only one. With the target `subject` it is by
+    recording, or by time when someone has only one.
     """
+    machines = Machines(jobs, cluster)
     if model is not None:
-        if method is not None or any_orientation:
+        if method is not None or settings or any_orientation:
             raise HarkenError("Give a method to train, or a trained model, not both.")
         trained = _model(model).with_fall_threshold(fall_threshold)
-        return evaluate_model(_prepared(data, unlabelled, options), trained, split=split, live=live)
+        if target not in {None, trained.card.target}:
+            raise HarkenError(f"{trained.name} was trained for the target {trained.card.target}.")
+        dataset = _prepared(data, trained.card.target, unlabelled, options)
+        return evaluate_model(dataset, trained, machines, split=split, live=live)
+    recipe = _recipe(method or "default", settings, any_orientation, seed)
+    dataset = _prepared(data, target or "activity", unlabelled, options)
+    return evaluate_method(
+        dataset,
+        recipe,
+        machines,
+        split=split,
+        folds=folds,
+        live=live,
+        fall_threshold=fall_threshold,
+    )
 
-    from harken.methods.training import fit
 
-    recipe = _recipe(method or "default", any_orientation, seed)
+def tune(
+    data: Dataset | PathLike,
+    *,
+    method: str = "default",
+    search: str = "bat",
+    trials: int = 30,
+    metric: str | None = None,
+    split: Split | None = None,
+    study: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    target: Target = "activity",
+    unlabelled: Unlabelled = "ignore",
+    any_orientation: bool = False,
+    placement: str | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
+    **options: Any,
+) -> "Tuning":
+    """Search a method's settings with bat, arithmetic, tpe or random, without the test people.
 
-    def fit_fold(part: Dataset) -> Model:
-        fitted = fit(part, recipe)
-        return fitted.with_fall_threshold(fall_threshold) if fitted.fall_detector else fitted
+    Those in `settings` stay fixed. With a `study` file, the same call goes on where it stopped.
+    """
+    from harken.experiments.searching import Search
+    from harken.experiments.tuning import tune_method
 
-    dataset = _prepared(data, unlabelled, options)
-    return evaluate_method(dataset, fit_fold, split=split, folds=folds, seed=seed, live=live)
+    recipe = _recipe(method, settings, any_orientation, seed)
+    plan, machines = Search(search, trials, seed), Machines(jobs, cluster)
+    return tune_method(
+        _prepared(data, target, unlabelled, options, placement),
+        recipe,
+        plan,
+        machines,
+        fixed=set(settings or ()),
+        metric=metric,
+        split=split,
+        record=Path(study) if study else None,
+    )
+
+
+def reproduce(
+    method: str,
+    data: Dataset | PathLike | None = None,
+    *,
+    quick: bool = False,
+    seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
+    **options: Any,
+) -> "Reproduction":
+    """A paper's experiment, under its own protocol and an honest one, on stand-ins or on `data`."""
+    from harken.experiments.reproduction import reproduce_paper
+
+    dataset = None if data is None else load_dataset(data, **options)
+    return reproduce_paper(method, dataset, Machines(jobs, cluster), quick=quick, seed=seed)
 
 
 def predict(
@@ -158,14 +227,20 @@ def predict(
     return prediction.predict(chosen, read(source, **options), live=live)
 
 
-def write_report(result: Evaluation | Prediction | Sequence[Prediction], path: PathLike) -> None:
+def write_report(
+    result: "Prediction | Sequence[Prediction] | Evaluation | Tuning | Reproduction", path: PathLike
+) -> None:
     """Write a result as one self-contained HTML page."""
     from harken.report.pages import evaluation_page, prediction_page
 
-    if isinstance(result, Evaluation):
+    if isinstance(result, Prediction | Sequence):
+        page = prediction_page([result] if isinstance(result, Prediction) else result)
+    elif isinstance(result, Evaluation):
         page = evaluation_page(result)
     else:
-        page = prediction_page([result] if isinstance(result, Prediction) else result)
+        from harken.report.experiment_pages import experiment_page
+
+        page = experiment_page(result)
     write_atomically({Path(path): page.encode()})
 
 
@@ -173,15 +248,29 @@ def _model(model: Model | PathLike) -> Model:
     return load_model(model) if isinstance(model, str | os.PathLike) else model
 
 
-def _recipe(method: str, any_orientation: bool, seed: int) -> "Recipe":
+def _recipe(
+    method: str, settings: Mapping[str, Any] | None, any_orientation: bool, seed: int
+) -> "Recipe":
     from harken.methods.inertial_training import InertialSettings
-    from harken.methods.training import Recipe
+    from harken.methods.recipe import Recipe
 
-    return Recipe(method, seed, InertialSettings(any_orientation=any_orientation or None))
+    recipe = Recipe(method, seed, InertialSettings(any_orientation=any_orientation or None))
+    return recipe.with_values(settings or {})
 
 
-def _prepared(data: Dataset | PathLike, unlabelled: Unlabelled, options: dict[str, Any]) -> Dataset:
-    if unlabelled not in {"ignore", "other"}:
+def _prepared(
+    data: Dataset | PathLike,
+    target: Target,
+    unlabelled: Unlabelled,
+    options: dict[str, Any],
+    placement: str | None = None,
+) -> Dataset:
+    if unlabelled not in get_args(Unlabelled):
         raise HarkenError(f"Unlabelled time can be ignore or other, not {unlabelled!r}.")
+    if target not in get_args(Target):
+        raise HarkenError(f"The target can be activity or subject, not {target!r}.")
     dataset = load_dataset(data, **options)
+    if placement:
+        dataset = replace(dataset, source=replace(dataset.source, placement=placement))
+    dataset = by_walker(dataset) if target == "subject" else dataset
     return dataset.with_unlabelled_as_other() if unlabelled == "other" else dataset

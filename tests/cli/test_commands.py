@@ -25,6 +25,19 @@ def test_train_evaluate_and_predict_on_ones_own_folder(command, own_folder):
     assert "day0: 1 fall detected. Placement assumed: belt, turned as in training." in predicted.err
 
 
+@pytest.mark.parametrize(
+    ("module", "option", "extra"),
+    [("torch", "--method=gru-ecnn", "deep"), ("distributed", "--cluster=unused", "cluster")],
+)
+def test_a_missing_extra_is_one_line_with_its_install_command(own_folder, module, option, extra):
+    program = "from harken.cli.app import main; import harken.data.extras as extras\n"
+    program += "extras.find_spec = lambda name: None; main()"
+    line = [sys.executable, "-c", program, "train", "mydata", "-o", "model", option]
+    done = subprocess.run(line, cwd=own_folder.parent, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr == f"This needs {module}. Get it with: pip install 'harken[{extra}]'\n"
+
+
 def test_inspect_tells_what_was_read(command, own_folder):
     (stream,) = json.loads(command("inspect", own_folder / "day0.csv", "--json").out)["streams"]
     first = pl.read_csv(own_folder / "day0.csv").row(0)[1:]
@@ -71,6 +84,14 @@ def test_the_demo_says_it_is_simulated_and_finds_the_fall(command):
         ("inspect mydata/day0.csv --acc-unit furlongs", "--acc-unit must be one of"),
         ("train mydata -o mydata/labels.csv", "one of the inputs"),
         ("train mydata -o kept --method magic", "Unknown method"),
+        ("train mydata -o kept --set magic=1", "no setting 'magic'"),
+        ("train mydata -o kept --set units=2.5", "whole number from 16 to 160"),
+        ("train mydata -o kept --method gru-ecnn --any-orientation", "reads the device's axes"),
+        ("train mydata -o kept --jobs 0", "at least 1"),
+        ("tune mydata -o kept --trials 0", "at least 1 trial"),
+        ("tune mydata -o kept --split random", "test people into the search"),
+        ("tune mydata -o kept --metric luck", "Unknown metric"),
+        ("reproduce default --report kept", "No paper is called"),
         ("train . -o kept", "needs one labels.csv"),
         ("evaluate nothing --report kept", "neither a folder"),
         ("evaluate mydata --split official --report kept", "no official split"),
@@ -90,7 +111,8 @@ def test_bad_input_gives_one_message_and_changes_nothing(command, own_folder, ar
     ("arguments", "unwanted"),
     [
         ("--help", {"numpy", "rich"}),
-        ("predict waist mydata/day0.csv", {"sklearn", "lightgbm", "matplotlib"}),
+        ("predict waist mydata/day0.csv", {"sklearn", "lightgbm", "matplotlib", "optuna"}),
+        ("train mydata -o model", {"torch", "optuna", "distributed"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(own_folder, arguments, unwanted):

@@ -13,7 +13,9 @@ import pytest
 
 import harken
 from harken import HarkenError
+from harken.data.identification import by_walker
 from harken.datasets.archives import Archive
+from harken.experiments.protocols import honest_protocol
 from harken.scoring.splits import official_fold
 
 
@@ -71,6 +73,50 @@ def test_uci_har_windows_are_joined_into_their_bouts(tmp_path, monkeypatch):
     ]
     acc, gyr = (stream[:].values for stream in bouts[0].recording.streams)
     assert np.allclose(np.hstack([acc / 9.80665, gyr]), signal[:256], atol=1e-5)
+
+
+def test_uci_walking_loads_in_time_order(public):
+    walkers = public("uci-walking")
+    assert (len(walkers.subjects), walkers.activities) == (22, ["walking"])
+    assert all((np.diff(item.recording.streams[0][:].time_s) > 0).all() for item in walkers)
+
+
+def as_lines(rows, separator=" "):
+    return "".join(separator.join(f"{value:.5f}" for value in row) + "\n" for row in rows)
+
+
+def test_whugait_keeps_its_sets_people_and_test_rows_apart(tmp_path, monkeypatch):
+    windows = np.random.default_rng(0).normal(5.6, 1, (2, 3, 128, 6))
+    files = {"Dataset #1/train/y_train.txt": "another set"}
+    for part, rows in zip(("train", "test"), windows, strict=True):
+        files[f"Dataset #2/{part}/y_{part}.txt"] = "1\n1\n20\n"
+        for column, name in enumerate(f"{s}_{a}" for s in ("acc", "gyr") for a in "xyz"):
+            files[f"Dataset #2/{part}/Inertial Signals/{part}_{name}.txt"] = as_lines(
+                rows[..., column]
+            )
+    (tmp_path / "whugait.zip").write_bytes(zipped(files))
+    monkeypatch.setenv("HARKEN_DATA", str(tmp_path))
+
+    protocol = honest_protocol(by_walker(harken.load_dataset("whugait-2")), seed=0)
+    assert protocol.title == "whugait-2, official split"
+    assert [protocol.labels[code] for code in protocol.test.label] == ["001", "001", "020"]
+    between_samples = (windows[1, :, :-1] + windows[1, :, 1:]) / 2
+    assert np.allclose(protocol.test.values[:, :-1], between_samples, atol=1e-3)
+
+
+def test_ou_isir_has_its_gyroscope_first_and_tests_on_the_second_walk(tmp_path, monkeypatch):
+    content = "LineWidth:,6\nGx,Gy,Gz,Ax,Ay,Az\n" + as_lines([[0.1, 0.2, 0.3, 0, -1, 0]] * 300, ",")
+    names = [f"Auto/T0_ID00{n}_Center_seq{walk}.csv" for n in ("0104", "2318") for walk in (0, 1)]
+    (tmp_path / "ou-isir.zip").write_bytes(zipped(dict.fromkeys(names, content)))
+    monkeypatch.setenv("HARKEN_DATA", str(tmp_path))
+
+    test = official_fold(harken.load_dataset("ou-isir")).test
+    assert [(i.subject, i.recording.name[-4:]) for i in test] == [
+        ("ID000104", "seq1"),
+        ("ID002318", "seq1"),
+    ]
+    acc, gyr = test.items[0].recording.describe()["streams"]
+    assert (acc["first"], gyr["first"], acc["rate_hz"]) == ([0, -9.80665, 0], [0.1, 0.2, 0.3], 100)
 
 
 def test_an_unpacked_set_loads_like_its_archive(public, tmp_path, monkeypatch):

@@ -6,15 +6,14 @@ import pytest
 import harken
 from harken import HarkenError, HarkenWarning
 from harken.datasets.simulation import simulate
-from harken.experiments.evaluation import evaluate_method
+from harken.methods import training
 from harken.scoring.splits import official_fold
 
 
-def test_each_person_is_scored_by_a_model_trained_without_them(people, model):
+def test_each_person_is_scored_by_a_model_trained_without_them(people, model, monkeypatch):
     trained_on = []
-    result = evaluate_method(
-        people, lambda part: trained_on.append(part.subjects) or model, folds=4
-    )
+    monkeypatch.setattr(training, "fit", lambda part, _: trained_on.append(part.subjects) or model)
+    result = harken.evaluate(people, folds=4)
     assert (result.split, result.notes) == ("person", ())
     for subjects, trial in zip(trained_on, result.trials, strict=True):
         assert sorted([*subjects, trial.item.subject]) == people.subjects
@@ -34,9 +33,9 @@ def test_one_person_is_split_by_time(people):
     assert result.activities.overall["accuracy"] > 0.95
 
 
-def test_a_random_split_warns(people, model):
+def test_a_random_split_warns(people):
     with pytest.warns(HarkenWarning, match="random split flatters"):
-        evaluate_method(people, lambda _: model, split="random")
+        harken.evaluate(people, split="random")
 
 
 def test_a_model_says_when_it_has_met_these_people(people, model):

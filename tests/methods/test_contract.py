@@ -12,13 +12,16 @@ import harken
 from harken import HarkenError, Samples, Tracker
 from harken.data.units import Kind
 from harken.datasets.simulation import MORNING, simulate
+from harken.methods.published import PUBLISHED
 
 MORNING_RECORDING = simulate((*MORNING, ("lying", 60))).recording
 SAMPLES = MORNING_RECORDING.streams[0][:]
 
 
-@pytest.fixture(scope="module", params=["trained", "waist", "wrist"])
-def any_model(request, model):
+@pytest.fixture(scope="module", params=["trained", "waist", "wrist", *PUBLISHED])
+def any_model(request, model, people, quick):
+    if request.param in PUBLISHED:
+        return harken.train(people, method=request.param, settings=quick[request.param])
     return model if request.param == "trained" else harken.load_model(request.param)
 
 

@@ -9,8 +9,8 @@ from harken.data.episodes import Episodes
 from harken.data.units import Kind
 from harken.datasets.simulation import simulate
 from harken.methods.falls import Alarms, Impact
-from harken.methods.folds import inner_folds
 from harken.motion.augmentation import turned
+from harken.scoring.inner_folds import inner_folds
 
 
 def relabelled(dataset, keep):

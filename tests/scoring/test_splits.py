@@ -5,6 +5,7 @@ import pytest
 
 from harken import HarkenError
 from harken.datasets.simulation import simulate
+from harken.scoring.inner_folds import held_out_rows
 from harken.scoring.splits import default_split, make_folds
 
 TIME_S = np.arange(0.001, 200, 0.05)
@@ -37,6 +38,13 @@ def test_a_random_split_parts_the_labelled_time(people):
     train, test = fold.train.items[0].in_use(TIME_S), fold.test.items[0].in_use(TIME_S)
     assert not (train & test).any()
     assert ((train | test) == (people.items[0].episodes[-1].end_s > TIME_S)).all()
+
+
+def test_whole_people_are_held_out_or_else_the_end_of_each_label():
+    label, person = np.arange(280) % 2, np.arange(280) // 20
+    assert np.bincount(person[held_out_rows(label, person)]).tolist().count(20) == 2
+    assert held_out_rows(label, person).sum() == 40
+    assert np.flatnonzero(held_out_rows(label)).tolist() == list(range(240, 280))
 
 
 @pytest.mark.parametrize(

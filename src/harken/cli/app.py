@@ -1,9 +1,7 @@
-"""The commands."""
+"""The program, and the commands that use a model."""
 
-import json
 import sys
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,10 +9,11 @@ import typer
 from typer import Argument, Option
 
 import harken
+from harken.cli import learning
 from harken.cli import options as shared
-from harken.cli.options import reads_files
+from harken.cli.options import READING, takes
 from harken.cli.outputs import check_outputs
-from harken.cli.terminal import say, show, show_tables, working
+from harken.cli.terminal import say, show, show_json, show_tables, working
 from harken.data.errors import HarkenError, listed
 from harken.data.files import write_atomically
 
@@ -57,7 +56,7 @@ def demo(
 
 
 @app.command()
-@reads_files
+@takes(READING)
 def inspect(
     source: Annotated[
         Path, Argument(metavar="INPUT", help="A file, or a folder with a file per stream.")
@@ -71,7 +70,7 @@ def inspect(
     with working():
         recording = harken.read(source, **reading)
     if as_json:
-        _show_json(recording.describe())
+        show_json(recording.describe())
         return
     show_tables([streams_table(recording)])
     for doubt in recording.doubts:
@@ -79,7 +78,7 @@ def inspect(
 
 
 @app.command()
-@reads_files
+@takes(READING)
 def predict(
     model_name: shared.ModelName,
     sources: Annotated[
@@ -123,91 +122,8 @@ def predict(
         say(f"{prediction.recording}: {falls_sentence(prediction)}. {' '.join(prediction.notes)}")
 
 
-@app.command()
-@reads_files
-def train(
-    data: shared.Data,
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")
-    ],
-    method: Annotated[str, Option(metavar="NAME", help="The method to train.")] = "default",
-    placement: Annotated[
-        str | None,
-        Option(metavar="TEXT", help="Where the device was worn; every prediction names it."),
-    ] = None,
-    unlabelled: shared.UnlabelledTime = shared.Unlabelled.ignore,
-    any_orientation: shared.AnyOrientation = False,
-    seed: shared.Seed = 0,
-    **reading: Any,
-) -> None:
-    """Train a model on labelled recordings."""
-    from harken.report.tables import card_table
-
-    check_outputs([output], [data])
-    with working():
-        model = harken.train(
-            data,
-            method=method,
-            unlabelled=unlabelled.value,
-            any_orientation=any_orientation,
-            placement=placement,
-            seed=seed,
-            **reading,
-        )
-    harken.save_model(model, output)
-    show_tables([card_table(replace(model, name=str(output)))])
-
-
-@app.command()
-@reads_files
-def evaluate(
-    data: shared.Data,
-    method: Annotated[
-        str | None,
-        Option(metavar="NAME", help="The method to train on each fold. [default: default]"),
-    ] = None,
-    model: Annotated[
-        str | None, Option("--model", metavar="MODEL", help="Score this trained model instead.")
-    ] = None,
-    split: Annotated[
-        shared.Split | None,
-        Option(help="What training and test never share. [default: person; time for one person]"),
-    ] = None,
-    folds: Annotated[int, Option(help="Folds of a split by person or recording.")] = 5,
-    live: shared.Live = False,
-    report: shared.Report = None,
-    as_json: shared.AsJson = False,
-    fall_threshold: shared.FallThreshold = None,
-    unlabelled: shared.UnlabelledTime = shared.Unlabelled.ignore,
-    any_orientation: shared.AnyOrientation = False,
-    seed: shared.Seed = 0,
-    **reading: Any,
-) -> None:
-    """Score a method, or a model, on people that it has not seen."""
-    from harken.report.tables import evaluation_heading, evaluation_tables
-
-    check_outputs([report], [data, model])
-    with working():
-        evaluation = harken.evaluate(
-            data,
-            method=method,
-            model=model,
-            split=split.value if split else None,
-            folds=folds,
-            live=live,
-            unlabelled=unlabelled.value,
-            any_orientation=any_orientation,
-            fall_threshold=fall_threshold,
-            seed=seed,
-            **reading,
-        )
-        if report:
-            harken.write_report(evaluation, report)
-    if as_json:
-        _show_json(evaluation.to_dict())
-    else:
-        show(f"{evaluation.dataset}: {evaluation_heading(evaluation)}")
-        show_tables(evaluation_tables(evaluation))
+for command in (learning.train, learning.evaluate, learning.tune, learning.reproduce):
+    app.command()(command)
 
 
 @app.command()
@@ -216,10 +132,6 @@ def card(model_name: shared.ModelName) -> None:
     from harken.report.tables import card_table
 
     show_tables([card_table(harken.load_model(model_name))])
-
-
-def _show_json(result: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(result, indent=2, allow_nan=False) + "\n")
 
 
 def main() -> None:

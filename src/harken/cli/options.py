@@ -1,14 +1,15 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import StrEnum
+from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Command = TypeVar("Command", bound=Callable[..., None])
+Command = Callable[..., None]
 
 
 class Unlabelled(StrEnum):
@@ -24,12 +25,24 @@ class Split(StrEnum):
     random = "random"
 
 
+class Target(StrEnum):
+    activity = "activity"
+    subject = "subject"
+
+
+class Search(StrEnum):
+    bat = "bat"
+    arithmetic = "arithmetic"
+    tpe = "tpe"
+    random = "random"
+
+
 Data = Annotated[
     str,
     Argument(
         metavar="DATA",
         help="A folder with a labels.csv, or a public set: uci-hapt, uci-har, sisfall, "
-        "weda-fall, sphere.",
+        "weda-fall, sphere, uci-walking, whugait-1 to 4, ou-isir.",
     ),
 ]
 ModelName = Annotated[
@@ -40,12 +53,11 @@ Live = Annotated[
     bool, Option("--live", help="Decide each moment within 5 s, as a live tracker does.")
 ]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Also write a report.")]
-Seed = Annotated[int, Option(help="Seed of everything random.")]
-UnlabelledTime = Annotated[
-    Unlabelled, Option(help="Leave unlabelled time out, or learn it as other.")
+ModelOutput = Annotated[
+    Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")
 ]
-AnyOrientation = Annotated[
-    bool, Option("--any-orientation", help="Learn activities however the device is turned.")
+Placement = Annotated[
+    str | None, Option(metavar="TEXT", help="Where the device was worn; every prediction names it.")
 ]
 FallThreshold = Annotated[
     float | None,
@@ -81,14 +93,55 @@ READING = {
 }
 
 
-def reads_files(command: Command) -> Command:
-    """Give a command the reader's options in place of its `**reading`."""
-    own = [
-        each for each in signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD
-    ]
-    shared = [
-        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in READING.items()
-    ]
-    command.__signature__ = Signature([*own, *shared])  # type: ignore[attr-defined]
-    return command
+RUNNING = {
+    "seed": Annotated[int | None, Option(help="Seed of everything random. [default: 0]")],
+    "jobs": Annotated[
+        int | None, Option(metavar="N", help="Processes to work in on this machine. [default: 1]")
+    ],
+    "cluster": Annotated[
+        str | None, Option(metavar="ADDRESS", help="Work on the Dask scheduler at this address.")
+    ],
+}
+LEARNING = {
+    "method": Annotated[
+        str | None, Option(metavar="NAME", help="default, boa-evchar or gru-ecnn.")
+    ],
+    "settings": Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Fix one of the method's settings; repeatable."),
+    ],
+    "target": Annotated[
+        Target | None, Option(help="Learn activities, or who is walking. [default: activity]")
+    ],
+    "unlabelled": Annotated[
+        Unlabelled | None,
+        Option(help="Leave unlabelled time out, or learn it as other. [default: ignore]"),
+    ],
+    "any_orientation": Annotated[
+        bool | None, Option("--any-orientation", help="Learn however the device is turned.")
+    ],
+    **RUNNING,
+}
+
+
+def takes(*groups: Mapping[str, object]) -> Callable[[Command], Command]:
+    """Give a command these options. Those that the user gave reach its `**options` as in Python."""
+    shared = {name: annotation for group in groups for name, annotation in group.items()}
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_given(**arguments: Any) -> None:
+            given = {k: v for k, v in arguments.items() if v is not None or k not in shared}
+            if "settings" in given:
+                given["settings"] = dict(each.partition("=")[::2] for each in given["settings"])
+            command(**{k: v.value if isinstance(v, StrEnum) else v for k, v in given.items()})
+
+        own = [p for p in signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in shared.items()
+        ]
+        with_given.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
+        return with_given
+
+    return decorate

@@ -1,5 +1,6 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
+import json
 import re
 import sys
 import warnings
@@ -25,6 +26,10 @@ def say(message: object) -> None:
 
 def show(text: str) -> None:
     sys.stdout.write(_plain(text) + "\n")
+
+
+def show_json(result: object) -> None:
+    sys.stdout.write(json.dumps(result, indent=2, allow_nan=False) + "\n")
 
 
 def show_tables(tables: Iterable["TextTable"]) -> None:

@@ -1,83 +1,177 @@
 """Scoring a method on folds, or a trained model on a data set."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from harken.data.dataset import Dataset
 from harken.data.episodes import OTHER
 from harken.data.errors import HarkenError, listed, warn
-from harken.data.progress import progress
 from harken.experiments.results import ActivityScores, Evaluation, FallScores
 from harken.experiments.trials import Trial
+from harken.experiments.workers import Machines
 from harken.methods.model import Model
-from harken.scoring.splits import Split, default_split, make_folds, official_fold
+from harken.methods.prediction import Prediction
+from harken.scoring.activities import Probabilities
+from harken.scoring.splits import Fold, Split, default_split, make_folds, official_fold
 
+if TYPE_CHECKING:
+    from harken.methods.recipe import Recipe
+
+_RANDOM = (
+    "A random split flatters: the moments next to each test window, from the same person, are in "
+    "the training part."
+)
+_SAME_PEOPLE = (
+    "The same people are in training and test, so the scores say nothing about new people."
+)
 _CAVEATS = {
-    "random": (
-        "A random split flatters: the moments next to each test window, from the same person, are "
-        "in the training part. Split by person to see how new people will fare."
-    ),
-    "time": "The same people are in training and test, so the scores say nothing about new people.",
+    "activity": {
+        "random": f"{_RANDOM} Split by person to see how new people will fare.",
+        "time": _SAME_PEOPLE,
+        "recording": _SAME_PEOPLE,
+    },
+    "subject": {
+        "random": f"{_RANDOM} Split by recording to see how another day will fare.",
+        "time": "Training and test can share a recording, in which the way that the device sits "
+        "gives the person away. Expect less on another day.",
+    },
 }
-_CAVEATS["recording"] = _CAVEATS["time"]
+
+#: What a trial holds apart from its recording, which need not travel back from a worker.
+Answers = list[tuple[Prediction, Probabilities]]
+
+
+def check_fold(fold: Fold, split: Split) -> Fold:
+    if not fold.train.items or not fold.test.as_tested().items:
+        raise HarkenError(
+            f"{fold.train.source.name}: too little labelled time to split by {split}."
+        )
+    return fold
+
+
+def fit_on(machines: Machines, dataset: Dataset, recipe: "Recipe") -> Model:
+    """Train the fall detector and the recognizer side by side, if there is room."""
+    from harken.methods.training import PARTS, assemble, check_classes
+
+    check_classes(dataset, recipe)
+    with machines.sharing(dataset) as workers:
+        parts = [workers.submit(part, recipe) for part in PARTS]
+        return assemble(dataset, *map(workers.result, parts))
+
+
+def try_fold(
+    fold: Fold, recipe: "Recipe", *, live: bool, fall_threshold: float | None
+) -> tuple[Model, Answers]:
+    """Train on a fold's training part, and predict its test part."""
+    from harken.methods.training import fit
+
+    model = fit(fold.train, recipe)
+    model = model.with_fall_threshold(fall_threshold) if model.fall_detector else model
+    return model, _answers(Machines(), model, fold.test.as_tested(), live=live)
+
+
+def _answers(machines: Machines, model: Model, test: Dataset, *, live: bool) -> Answers:
+    with machines.sharing((model, test, live)) as workers:
+        return workers.map(_answer, range(len(test)), "Predicting")
+
+
+def _answer(job: tuple[Model, Dataset, bool], number: int) -> tuple[Prediction, Probabilities]:
+    model, test, live = job
+    trial = Trial.run(model, test.items[number], live=live)
+    return trial.prediction, trial.probabilities
+
+
+def _try_numbered(folds: list[Fold], number: int, **options: Any) -> tuple[Model, Answers]:
+    return try_fold(folds[number], **options)
 
 
 def evaluate_method(
     dataset: Dataset,
-    fit: Callable[[Dataset], Model],
+    recipe: "Recipe",
+    machines: Machines,
     *,
     split: Split | None = None,
     folds: int = 5,
-    seed: int = 0,
     live: bool = False,
+    fall_threshold: float | None = None,
 ) -> Evaluation:
-    """Train with `fit` on each fold's training part, and score all the test parts together."""
+    """Train on each fold's training part, and score all the test parts together."""
     split = split or default_split(dataset)
-    parts = make_folds(dataset, split, folds=folds, seed=seed)
-    tested = []
-    for fold in progress(parts, "Folds", len(parts)):
-        if not fold.train.items or not fold.test.items:
-            raise HarkenError(
-                f"{dataset.source.name}: too little labelled time to split by {split}."
-            )
-        tested.append((fit(fold.train), fold.test))
-    shared = any(set(fold.train.subjects) & set(fold.test.subjects) for fold in parts)
-    notes = [_CAVEATS[split]] if shared else []
-    return _score(tested, f"method {tested[0][0].method}", split, notes, live=live)
+    parts = [
+        check_fold(f, split) for f in make_folds(dataset, split, folds=folds, seed=recipe.seed)
+    ]
+    task = partial(_try_numbered, recipe=recipe, live=live, fall_threshold=fall_threshold)
+    with machines.sharing(parts) as workers:
+        tried = workers.map(task, range(len(parts)), "Folds")
+    return score_folds(parts, tried, split, live=live)
+
+
+def score_folds(
+    folds: list[Fold], tried: list[tuple[Model, Answers]], split: Split, *, live: bool
+) -> Evaluation:
+    shared = any(set(fold.train.subjects) & set(fold.test.subjects) for fold in folds)
+    caveat = _CAVEATS[folds[0].test.target].get(split) if shared else None
+    tests = [fold.test.as_tested() for fold in folds]
+    evaluated = f"method {tried[0][0].method}"
+    return _score(tests, tried, evaluated, split, [caveat] if caveat else [], live=live)
 
 
 def evaluate_model(
-    dataset: Dataset, model: Model, *, split: Split | None = None, live: bool = False
+    dataset: Dataset,
+    model: Model,
+    machines: Machines,
+    *,
+    split: Split | None = None,
+    live: bool = False,
 ) -> Evaluation:
     """Score a trained model on all of a data set, or on its official test people."""
     if split not in {None, "official"}:
         raise HarkenError("A trained model is scored on all the data, or with --split official.")
-    test = official_fold(dataset).test if split else dataset
+    test = (official_fold(dataset).test if split else dataset).as_tested()
     notes = [
         f"The model was trained on {len(met)} of these {len(test.subjects)} people, going by their "
         f"names in {data.source.name} ({listed(met)}), so the scores flatter it."
         for data in model.card.trained_on
         if (met := sorted(set(data.subjects) & set(test.subjects)))
     ]
+    if dataset.target == "subject":
+        # Meeting the same people again is the point; meeting the same recordings is not.
+        notes = [
+            f"The model was trained on {data.source.name}, so the scores may flatter it."
+            for data in model.card.trained_on
+            if data.source.name == dataset.source.name
+        ]
     assumed, actual = model.card.placement, dataset.source.placement
     if assumed and actual and assumed != actual:
         notes.append(f"The model assumes the placement {assumed}, and this data is from: {actual}.")
-    return _score([(model, test)], f"model {model.name}", split or "none", notes, live=live)
+    tried = [(model, _answers(machines, model, test, live=live))]
+    return _score([test], tried, f"model {model.name}", split or "none", notes, live=live)
 
 
 def _score(
-    tested: list[tuple[Model, Dataset]], evaluated: str, split: str, notes: list[str], *, live: bool
+    tests: list[Dataset],
+    tried: list[tuple[Model, Answers]],
+    evaluated: str,
+    split: str,
+    notes: list[str],
+    *,
+    live: bool,
 ) -> Evaluation:
+    tested = [(model, test) for (model, _), test in zip(tried, tests, strict=True)]
     trials = [
-        Trial.run(model, item, live=live)
-        for model, test in tested
-        for item in progress(test, "Predicting", len(test))
+        Trial(item, *answer)
+        for test, (_, answers) in zip(tests, tried, strict=True)
+        for item, answer in zip(test, answers, strict=True)
     ]
+    name, target = tests[0].source.name, tests[0].target
     true = _union(test.activities for _, test in tested)
     said = _union(model.activities for model, _ in tested)
     activities = falls = None
     if true & said and true != {OTHER}:
-        activities = ActivityScores.of(trials, sorted(true | said))
-        activities = activities if activities.people else None
+        count = ActivityScores.pooled if target == "subject" else ActivityScores.of
+        activities = count(trials, sorted(true | said))
+        activities = activities if activities.tally.support.any() else None
         if unknown := _union(
             set(test.activities) - set(model.activities) for model, test in tested
         ):
@@ -94,12 +188,15 @@ def _score(
             if detectors
             else "The data has falls and the model has no fall detector: falls not checked."
         )
-    name = tested[0][1].source.name
     if not activities and not falls:
         raise HarkenError(" ".join([f"{name}: there is nothing to score.", *notes]))
     for note in notes:
         warn(note)
-    return Evaluation(name, evaluated, split, live, tuple(notes), trials, activities, falls)
+    recognizer = tested[0][0].recognizer
+    curves = dict(recognizer.curves) if recognizer else {}
+    return Evaluation(
+        name, evaluated, split, live, tuple(notes), trials, activities, falls, target, curves
+    )
 
 
 def _union(groups: Iterable[Iterable[str]]) -> set[str]:

@@ -1,7 +1,7 @@
 """The scores of an evaluation: overall, by class and by person."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import numpy as np
 
 from harken.data.arrays import Floats
+from harken.data.dataset import Target
 from harken.experiments.trials import Trial
+from harken.learning.curves import LearningCurve
 from harken.scoring.activities import TICK_S, Tally
 from harken.scoring.falls import FallTally
 from harken.scoring.intervals import intervals_over_people, total
@@ -27,22 +29,25 @@ def _by_person(trials: Sequence[Trial], count: Callable[[Trial], Counts]) -> dic
     people: dict[str, list[Trial]] = {}
     for trial in trials:
         people.setdefault(trial.item.subject, []).append(trial)
-    return {person: total([count(trial) for trial in people[person]]) for person in sorted(people)}
+    return {person: total(map(count, people[person])) for person in sorted(people)}
 
 
 @dataclass(frozen=True, eq=False)
 class ActivityScores:
     labels: Sequence[str]
-    people: dict[str, Tally]
+    tally: Tally
+    #: Empty where the labels are the people, or where they are not told apart.
+    people: dict[str, Tally] = field(default_factory=dict)
 
     @staticmethod
     def of(trials: Sequence[Trial], labels: Sequence[str]) -> "ActivityScores":
         people = _by_person(trials, lambda trial: trial.activity_tally(labels))
-        return ActivityScores(labels, {name: t for name, t in people.items() if t.support.any()})
+        scored = {name: tally for name, tally in people.items() if tally.support.any()}
+        return ActivityScores(labels, total(people.values()), scored)
 
-    @cached_property
-    def tally(self) -> Tally:
-        return total(list(self.people.values()))
+    @staticmethod
+    def pooled(trials: Sequence[Trial], labels: Sequence[str]) -> "ActivityScores":
+        return ActivityScores(labels, total(trial.activity_tally(labels) for trial in trials))
 
     @cached_property
     def overall(self) -> dict[str, float]:
@@ -58,7 +63,16 @@ class ActivityScores:
     @property
     def intervals(self) -> dict[str, list[float]]:
         """95 % intervals of the overall scores, over people. Empty for one person."""
-        return {name: self._intervals[name].tolist() for name in self.overall if self._intervals}
+        bounds = self._intervals if self.people else self._intervals_over_labels()
+        return {name: bounds[name].tolist() for name in self.overall if name in bounds}
+
+    def _intervals_over_labels(self) -> dict[str, Floats]:
+        hits, ticks = np.diag(self.tally.confusion), self.tally.support
+        rows = [np.array([hit, n, hit / n, 1]) for hit, n in zip(hits, ticks, strict=True) if n]
+        return intervals_over_people(
+            rows,
+            lambda sums: {"accuracy": sums[0] / sums[1], "balanced_accuracy": sums[2] / sums[3]},
+        )
 
     @property
     def per_class(self) -> list[Row]:
@@ -169,12 +183,16 @@ class Evaluation:
     trials: Sequence[Trial] = field(repr=False)
     activities: ActivityScores | None = field(repr=False)
     falls: FallScores | None = field(repr=False)
+    target: Target = "activity"
+    #: Of the networks of the first fold's model.
+    curves: Mapping[str, LearningCurve] = field(default_factory=dict, repr=False)
 
     def to_dict(self) -> Row:
-        result: Row = _without_nan(
+        result: Row = without_nan(
             {
                 "dataset": self.dataset,
                 "evaluated": self.evaluated,
+                "target": self.target,
                 "split": self.split,
                 "live": self.live,
                 "notes": list(self.notes),
@@ -188,7 +206,7 @@ class Evaluation:
         """A row for each person, with activities and falls side by side, or for each class."""
         import polars as pl
 
-        if by == "class":
+        if by == "class" or self.target == "subject":
             rows = self.activities.per_class if self.activities else []
             return pl.DataFrame(
                 [{k: v for k, v in row.items() if k != "intervals"} for row in rows]
@@ -197,9 +215,9 @@ class Evaluation:
         return pl.concat(tables, how="align")
 
 
-def _without_nan(value: Any) -> Any:
+def without_nan(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_nan(item) for key, item in value.items()}
+        return {key: without_nan(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without_nan(item) for item in value]
+        return [without_nan(item) for item in value]
     return None if isinstance(value, float) and math.isnan(value) else value

@@ -24,7 +24,7 @@ class Picture:
     address: str
 
 
-def _picture(
+def picture(
     title: str, draw: Callable[[Axes], None], size_in: tuple[float, float] = (4.2, 3.7)
 ) -> Picture:
     style = {
@@ -65,9 +65,7 @@ def confusion(scores: ActivityScores) -> Picture:
             axes.text(column, row, f"{share:.0f}", ha="center", va="center", size=8, color=colour)
 
     side_in = float(np.clip(2.2 + 0.32 * len(columns), 3.8, 11))
-    return _picture(
-        "Confusion matrix: % of each true activity's time", draw, (side_in * 1.12, side_in)
-    )
+    return picture("Confusion matrix: % of each true class", draw, (side_in * 1.12, side_in))
 
 
 def curves(scores: ActivityScores, colours: dict[str, str]) -> list[Picture]:
@@ -112,9 +110,9 @@ def curves(scores: ActivityScores, colours: dict[str, str]) -> list[Picture]:
         )
 
     return [
-        _picture("ROC, each activity against the rest", roc),
-        _picture("Precision and recall", precision_recall),
-        _picture("Confidence against accuracy", reliability),
+        picture("ROC, each class against the rest", roc),
+        picture("Precision and recall", precision_recall),
+        picture("Confidence against accuracy", reliability),
     ]
 
 
@@ -143,4 +141,4 @@ def trade_off(scores: FallScores) -> Picture:
         )
         axes.legend(frameon=False)
 
-    return _picture("Falls missed against false alarms", draw, (5, 3.4))
+    return picture("Falls missed against false alarms", draw, (5, 3.4))

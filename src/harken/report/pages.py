@@ -18,7 +18,7 @@ _MOST_EPISODES_LISTED = 500
 _TIMELINES_OPEN, _MOST_TIMELINES = 6, 60
 
 
-def _render(template: str, **context: Any) -> str:
+def render(template: str, **context: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("harken.report"),
         autoescape=True,
@@ -41,7 +41,7 @@ def prediction_page(predictions: Sequence[Prediction]) -> str:
         )
         for each in predictions
     ]
-    return _render(
+    return render(
         "prediction.html",
         sections=list(zip(predictions, timelines, strict=True)),
         colours=colours_of(everything.seconds_by_label()),
@@ -50,7 +50,11 @@ def prediction_page(predictions: Sequence[Prediction]) -> str:
 
 
 def evaluation_page(evaluation: Evaluation) -> str:
-    from harken.report import figures
+    return render("evaluation.html", **evaluation_context(evaluation))
+
+
+def evaluation_context(evaluation: Evaluation) -> dict[str, Any]:
+    from harken.report import figures, training_figures
 
     activities, falls = evaluation.activities, evaluation.falls
     worst_first = sorted(
@@ -61,17 +65,17 @@ def evaluation_page(evaluation: Evaluation) -> str:
         e for trial in shown for e in (*trial.item.episodes, *trial.prediction.episodes)
     )
     colours = colours_of([*drawn.seconds_by_label(), *(activities.labels if activities else ())])
-    return _render(
-        "evaluation.html",
-        evaluation=evaluation,
-        colours=colours,
-        drawn_labels=list(drawn.seconds_by_label()),
-        confusion=figures.confusion(activities) if activities else None,
-        curves=figures.curves(activities, colours) if activities else [],
-        trade_off=figures.trade_off(falls) if falls else None,
-        timelines=[_against_truth(trial) for trial in shown],
-        timelines_open=_TIMELINES_OPEN,
-    )
+    return {
+        "evaluation": evaluation,
+        "colours": colours,
+        "drawn_labels": list(drawn.seconds_by_label()),
+        "confusion": figures.confusion(activities) if activities else None,
+        "curves": figures.curves(activities, colours) if activities else [],
+        "learning_curves": training_figures.learning_curves(evaluation.curves),
+        "trade_off": figures.trade_off(falls) if falls else None,
+        "timelines": [_against_truth(trial) for trial in shown],
+        "timelines_open": _TIMELINES_OPEN,
+    }
 
 
 def _errors(trial: Trial, evaluation: Evaluation) -> tuple[int, float, int]:

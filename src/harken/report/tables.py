@@ -12,7 +12,7 @@ from harken.methods.prediction import Prediction
 from harken.report.wording import between, counted, decimal, duration, moment, percent, rate
 
 _Style = Callable[[float], str]
-_METRICS: dict[str, tuple[str, _Style]] = {
+METRICS: dict[str, tuple[str, _Style]] = {
     "accuracy": ("Accuracy", percent),
     "balanced_accuracy": ("Balanced accuracy", percent),
     "precision": ("Precision", percent),
@@ -44,13 +44,18 @@ def evaluation_heading(evaluation: Evaluation) -> str:
     return f"{evaluation.evaluated}, {split}, {mode}; tested on {people}"
 
 
-def overall_table(scores: ActivityScores) -> TextTable:
+def task_title(evaluation: Evaluation) -> str:
+    return "Activities" if evaluation.target == "activity" else "Who is walking"
+
+
+def overall_table(scores: ActivityScores, title: str) -> TextTable:
+    intervals = scores.intervals
     rows = [
-        (title, style(scores.overall[name]), between(scores.intervals.get(name), style))
-        for name, (title, style) in _METRICS.items()
+        (heading, style(scores.overall[name]), between(intervals.get(name), style))
+        for name, (heading, style) in METRICS.items()
     ]
     caption = "Precision, recall, specificity, F1 and AUC are means over classes."
-    return TextTable("Activities", ("Score", "Value", "95 % interval over people"), rows, caption)
+    return TextTable(title, ("Score", "Value", "95 % interval over people"), rows, caption)
 
 
 def class_table(scores: ActivityScores) -> TextTable:
@@ -58,22 +63,23 @@ def class_table(scores: ActivityScores) -> TextTable:
         (
             row["label"],
             duration(row["seconds"]),
-            *(_METRICS[name][1](row[name]) for name in _COLUMNS),
-            between(row["intervals"].get("f1"), percent),
+            *(METRICS[name][1](row[name]) for name in _COLUMNS),
+            *([between(row["intervals"]["f1"], percent)] if row["intervals"] else []),
         )
         for row in scores.per_class
     ]
-    titles = (_METRICS[name][0] for name in _COLUMNS)
-    return TextTable("By class", ("Activity", "Time", *titles, "F1, 95 % interval"), rows)
+    titles = (METRICS[name][0] for name in _COLUMNS)
+    interval = ["F1, 95 % interval"] if len(scores.people) > 1 else []
+    return TextTable("By class", ("Class", "Time", *titles, *interval), rows)
 
 
 def person_table(scores: ActivityScores) -> TextTable:
     names = ("accuracy", "balanced_accuracy", "precision", "specificity", "f1", "mcc", "auc")
     rows = [
-        (row["subject"], duration(row["seconds"]), *(_METRICS[n][1](row[n]) for n in names))
+        (row["subject"], duration(row["seconds"]), *(METRICS[n][1](row[n]) for n in names))
         for row in scores.per_person
     ]
-    return TextTable("By person", ("Person", "Time", *(_METRICS[n][0] for n in names)), rows)
+    return TextTable("By person", ("Person", "Time", *(METRICS[n][0] for n in names)), rows)
 
 
 def falls_table(scores: FallScores) -> TextTable:
@@ -118,10 +124,17 @@ def falls_by_person_table(scores: FallScores) -> TextTable:
     return TextTable("Falls by person", columns, rows)
 
 
+def headline_tables(evaluation: Evaluation) -> list[TextTable]:
+    activities, falls = evaluation.activities, evaluation.falls
+    tables = [overall_table(activities, task_title(evaluation))] if activities else []
+    return [*tables, falls_table(falls)] if falls else tables
+
+
 def evaluation_tables(evaluation: Evaluation) -> list[TextTable]:
     tables = []
     if activities := evaluation.activities:
-        tables += [overall_table(activities), class_table(activities), person_table(activities)]
+        tables += [overall_table(activities, task_title(evaluation)), class_table(activities)]
+        tables += [person_table(activities)] if activities.people else []
     if falls := evaluation.falls:
         tables += [falls_table(falls), trade_off_table(falls), falls_by_person_table(falls)]
     return tables
@@ -190,11 +203,12 @@ def _gaps(lengths_s: Seconds) -> str:
 
 def card_table(model: Model) -> TextTable:
     detector = model.fall_detector
+    named = "Activities" if model.card.target == "activity" else "Who is walking"
     rows = [
         ("Method", model.method),
         ("Placement", model.placement),
         ("Needs", "; ".join(map(str, model.needs))),
-        ("Activities", ", ".join(model.activities) or "none"),
+        (named, ", ".join(model.activities) or "none"),
         ("Falls", f"threshold {detector.threshold:g}" if detector else "falls not checked"),
     ]
     for data in model.card.trained_on:

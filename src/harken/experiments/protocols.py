@@ -1,0 +1,71 @@
+"""The papers' way to part windows into training and test, and the honest ways."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from harken.data.arrays import Integers
+from harken.data.dataset import Dataset
+from harken.data.episodes import union
+from harken.experiments.evaluation import check_fold
+from harken.methods.needs import inertial_needs
+from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, Windows, cut_windows
+from harken.scoring.splits import Fold, default_split, make_folds
+
+_HOP_CELLS = WINDOW_CELLS // 2
+_HONEST_TITLES = {
+    "person": "by person",
+    "recording": "across sessions",
+    "time": "by time",
+    "official": "official split",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Protocol:
+    """Half-overlapping windows that each lie in one label."""
+
+    title: str
+    labels: Sequence[str]
+    train: Windows
+    test: Windows
+    #: The recordings that the windows come from, for a method that reads recordings.
+    fold: Fold
+    #: Who is in each training window, if the test is on other people.
+    groups: Integers | None = None
+
+
+def _windows(part: Dataset, whole: Dataset) -> Windows:
+    hops = dict.fromkeys(whole.activities, _HOP_CELLS)
+    return cut_windows(part, inertial_needs(whole), hops, whole=True)
+
+
+def papers_protocol(dataset: Dataset, training_percent: int, seed: int) -> Protocol:
+    """Windows drawn at random, so that most test windows share samples with training ones."""
+    windows = _windows(dataset, dataset)
+    order = np.random.default_rng(seed).permutation(len(windows))
+    train, test = (
+        windows[rows] for rows in np.split(order, [len(order) * training_percent // 100])
+    )
+    reach_s = np.array([-0.5, 0.5]) * _HOP_CELLS / WINDOW_RATE_HZ
+    items = tuple(
+        replace(item, spans_s=union(middles_s[:, None] + reach_s))
+        for number, item in enumerate(dataset)
+        if len(middles_s := train.middle_s[train.recording == number])
+    )
+    title = f"{dataset.source.name}, random {training_percent}:{100 - training_percent}"
+    fold = Fold(replace(dataset, items=items), dataset)
+    return Protocol(title, dataset.activities, train, test, fold)
+
+
+def honest_protocol(dataset: Dataset, seed: int) -> Protocol:
+    """Other people, or for who is walking another session; failing that, a later time."""
+    split = "official" if dataset.test_subjects else default_split(dataset)
+    fold = check_fold(make_folds(dataset, split, seed=seed)[0], split)
+    train, test = _windows(fold.train, dataset), _windows(fold.test, dataset)
+    by_person = set(fold.train.subjects).isdisjoint(fold.test.subjects)
+    title = f"{dataset.source.name}, {_HONEST_TITLES['person' if by_person else split]}"
+    return Protocol(
+        title, dataset.activities, train, test, fold, train.person if by_person else None
+    )

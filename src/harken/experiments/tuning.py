@@ -1,0 +1,168 @@
+"""Tuning a method inside its training data, and scoring the winner once on the test part."""
+
+import hashlib
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from harken.data.dataset import Dataset
+from harken.data.errors import HarkenError, listed
+from harken.data.samples import in_chunks
+from harken.experiments.evaluation import check_fold, score_folds, try_fold
+from harken.experiments.results import ActivityScores, Evaluation, FallScores, without_nan
+from harken.experiments.searching import Search, SearchResult
+from harken.experiments.trials import Trial
+from harken.experiments.workers import Machines
+from harken.methods.model import Model
+from harken.methods.published import PUBLISHED
+from harken.methods.recipe import FALLS_PREFIX, Recipe
+from harken.methods.settings import Values
+from harken.methods.training import assemble, check_classes, fit, fit_recognizer
+from harken.scoring.splits import Fold, Split, default_split, make_folds
+
+if TYPE_CHECKING:
+    import polars as pl
+
+METRICS = ("accuracy", "balanced_accuracy", "f1", "precision")
+_INNER_FOLDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    #: Trained with the best settings, without the test part.
+    model: Model
+    #: The best settings. They can be passed to `train`.
+    settings: Values
+    metric: str
+    search: SearchResult = field(repr=False)
+    #: The model on the test part, which the search never saw.
+    evaluation: Evaluation = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        result: dict[str, Any] = without_nan(
+            {
+                "search": self.search.algorithm,
+                "metric": self.metric,
+                "best_score": self.search.best.score,
+                "settings": dict(self.settings),
+                "trials": self._rows(),
+                "test": self.evaluation.to_dict(),
+            }
+        )
+        return result
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A row for each trial."""
+        import polars as pl
+
+        return pl.DataFrame(self._rows())
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"trial": number, "state": each.state, "score": each.score, **each.values}
+            for number, each in enumerate(self.search.attempts, 1)
+        ]
+
+
+@dataclass(frozen=True)
+class _Job:
+    folds: list[Fold]
+    recipe: Recipe
+    metric: str
+
+
+def tune_method(
+    dataset: Dataset,
+    recipe: Recipe,
+    search: Search,
+    machines: Machines,
+    *,
+    fixed: set[str],
+    metric: str | None = None,
+    split: Split | None = None,
+    record: Path | None = None,
+) -> Tuning:
+    """Settings named in `fixed` keep the recipe's values. Published methods go by accuracy."""
+    metric = metric or ("accuracy" if recipe.method in PUBLISHED else "f1")
+    if metric not in METRICS:
+        raise HarkenError(f"Unknown metric {metric!r}. Use {listed(METRICS)}.")
+    if split == "random":
+        raise HarkenError("A random split would let the test people into the search. Use another.")
+    check_classes(dataset, recipe)
+    split = split or ("official" if dataset.test_subjects else default_split(dataset))
+    outer = check_fold(make_folds(dataset, split, seed=recipe.seed)[0], split)
+    learned = {True: outer.train.fall_count > 0, False: len(outer.train.activities) > 1}
+    space = {
+        name: setting
+        for name, setting in recipe.settings.items()
+        if setting.searched and name not in fixed and learned[name.startswith(FALLS_PREFIX)]
+    }
+    if not space:
+        raise HarkenError("Every setting is fixed, so there is nothing to search. Use train.")
+    job = _Job(_inner_folds(outer.train, recipe.seed), recipe, metric)
+    name = f"{recipe.method} {search.algorithm} {_fingerprint(outer.train, job, list(space))}"
+    with machines.sharing(job) as workers:
+        found = search.run(
+            space, recipe.values, _score, workers, folds=len(job.folds), record=record, name=name
+        )
+    best = {name: recipe.values[name] for name in sorted(fixed)} | dict(found.best.values)
+    model, answers = try_fold(outer, recipe.with_values(best), live=False, fall_threshold=None)
+    evaluation = score_folds([outer], [(model, answers)], split, live=False)
+    card = replace(model.card, scores={"Tuned": _summary(found, evaluation)})
+    return Tuning(replace(model, card=card), best, metric, found, evaluation)
+
+
+def _inner_folds(train: Dataset, seed: int) -> list[Fold]:
+    split = default_split(train)
+    folds = [check_fold(f, split) for f in make_folds(train, split, folds=_INNER_FOLDS, seed=seed)]
+    if split == "time":
+        # An earlier cut gives a cheaper first look, after which a trial can be pruned.
+        (earlier,) = make_folds(folds[0].train, split)
+        if earlier.train.items and earlier.test.items and not train.fall_count:
+            folds.insert(0, earlier)
+    return folds
+
+
+def _score(job: _Job, values: Values, number: int) -> float:
+    """The metric for activities, the F1 of falls, or the mean of the two."""
+    fold, recipe = job.folds[number], job.recipe.with_values(values)
+    if recipe.method in PUBLISHED:
+        model = assemble(fold.train, None, fit_recognizer(fold.train, recipe))
+    else:
+        model = fit(fold.train, recipe)
+    trials, scores = [Trial.run(model, item) for item in fold.test.as_tested()], []
+    if model.recognizer:
+        labels = sorted({*model.activities, *fold.test.activities})
+        tally = ActivityScores.pooled(trials, labels).tally
+        scores.append(tally.overall()[job.metric])
+    if model.fall_detector:
+        scores.append(FallScores(model.fall_detector.threshold, trials).tally.f1)
+    return fmean([score for score in scores if not math.isnan(score)] or [0.0])
+
+
+def _fingerprint(train: Dataset, job: _Job, searched: list[str]) -> str:
+    """Differs between any two searches whose trials cannot be compared."""
+    recipe = job.recipe
+    about = (recipe.values, recipe.seed, recipe.activities.any_orientation, job.metric, searched)
+    digest = hashlib.sha256(repr(about).encode())
+    for item in train:
+        digest.update(repr((item.subject, item.episodes, item.used_s.tolist())).encode())
+        for chunk in (chunk for stream in item.recording.streams for chunk in in_chunks(stream)):
+            digest.update(chunk.time_s.tobytes() + chunk.values.tobytes())
+    return digest.hexdigest()[:12]
+
+
+def _summary(found: SearchResult, evaluation: Evaluation) -> str:
+    results = []
+    if scores := evaluation.activities:
+        results.append("accuracy {accuracy:.1%}, macro F1 {f1:.1%}".format(**scores.overall))
+    if falls := evaluation.falls:
+        results.append(
+            "{missed} of {falls} falls missed, false alarms {false_alarms}".format(**falls.overall)
+        )
+    return (
+        f"Best of {len(found.attempts)} trials of {found.algorithm} search. On the test part of "
+        f"the {evaluation.split} split: {'; '.join(results)}."
+    )
