@@ -8,13 +8,15 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from peer import on_windows
 from printing import header, row
 
 import harken
 from harken.data.identification import by_walker
+from harken.datasets.uci_hapt import TEST_SUBJECTS
 from harken.experiments.protocols import honest_protocol
-from harken.experiments.reproduction import PAPERS, summary
+from harken.experiments.reproduction import PAPERS, per_class, summary
 from harken.report.paper_tables import overview_table
 from harken.report.wording import duration
 
@@ -36,6 +38,12 @@ def reproduce(method):
     ):
         row(f"{title}, %", *(f"{100 * each[name]:.2f}" for each in own))
     row("Train, test, s", *("{train_s:.1f}, {test_s:.2f}".format(**each) for each in own))
+    for outcome in result.outcomes:
+        if outcome.title.endswith("across sessions"):
+            # The other people's second sessions had a part in choosing the stored settings.
+            rows = [r for r in per_class(outcome.entries[0].test) if r["label"] in TEST_SUBJECTS]
+            right = np.average([r["recall"] for r in rows], weights=[r["windows"] for r in rows])
+            print(f"\nAcross sessions, the nine official test people: {100 * right:.2f} %")
     print(f"\nThe whole run took {duration(time.perf_counter() - start_s)}. Figures: {report}")
 
 

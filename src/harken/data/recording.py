@@ -127,9 +127,9 @@ class Recording:
         return list(dict.fromkeys(doubt for stream in self.streams for doubt in stream.doubts))
 
     def within(self, spans_s: Seconds) -> "Recording":
-        """With gaps in place of all other time. Streams that are left empty are dropped."""
+        """With gaps in place of all other time."""
         kept = [(s, Samples.join([s.between(*span) for span in spans_s])) for s in self.streams]
-        streams = tuple(replace(s, store=samples, to_si=1.0) for s, samples in kept if samples)
+        streams = tuple(replace(s, store=samples, to_si=1.0) for s, samples in kept)
         return replace(self, streams=streams)
 
     def describe(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from harken.data.arrays import Floats, Integers
 from harken.data.dataset import LabelledRecording
 from harken.data.episodes import Episodes
 from harken.data.recording import Recording, Signal
-from harken.experiments.protocols import Protocol
+from harken.experiments.protocols import WindowProtocol
 from harken.experiments.results import ActivityScores
 from harken.experiments.trials import Trial
 from harken.learning.curves import LearningCurve
@@ -45,14 +45,16 @@ def _laps() -> Iterator[float]:
         yield elapsed_s
 
 
-def _scores(protocol: Protocol, windows: Windows, said: Floats, known: Integers) -> ActivityScores:
+def _scores(
+    protocol: WindowProtocol, windows: Windows, said: Floats, known: Integers
+) -> ActivityScores:
     """`known` is the label of each column of `said`."""
     probabilities = np.zeros((len(windows), len(protocol.labels)))
     probabilities[:, known] = said
     return ActivityScores(protocol.labels, Tally.of_examples(windows.label, probabilities))
 
 
-def enter_published(name: str, classifier: WindowClassifier, protocol: Protocol) -> Entry:
+def enter_published(name: str, classifier: WindowClassifier, protocol: WindowProtocol) -> Entry:
     train, test, laps = protocol.train, protocol.test, _laps()
     next(laps)
     classifier.fit(train.values, train.label, protocol.groups)
@@ -63,7 +65,7 @@ def enter_published(name: str, classifier: WindowClassifier, protocol: Protocol)
     return Entry(name, scores, train_s, test_s, training, classifier.curves_)
 
 
-def enter_pipeline(name: str, pipeline: Pipeline, protocol: Protocol) -> Entry:
+def enter_pipeline(name: str, pipeline: Pipeline, protocol: WindowProtocol) -> Entry:
     groups = {
         f"{step}__groups": protocol.groups
         for step, estimator in pipeline.steps
@@ -77,7 +79,7 @@ def enter_pipeline(name: str, pipeline: Pipeline, protocol: Protocol) -> Entry:
     return Entry(name, _scores(protocol, test, said[:, None] == known, known), train_s, test_s)
 
 
-def enter_default(protocol: Protocol, seed: int) -> list[Entry]:
+def enter_default(protocol: WindowProtocol, seed: int) -> list[Entry]:
     """Once as it is meant to run, on whole recordings, and once given only the same windows."""
     laps = _laps()
     next(laps)
@@ -91,7 +93,7 @@ def enter_default(protocol: Protocol, seed: int) -> list[Entry]:
     return entries
 
 
-def _in_context(model: Model, protocol: Protocol) -> Floats:
+def _in_context(model: Model, protocol: WindowProtocol) -> Floats:
     test = protocol.test
     said = np.zeros((len(test), len(protocol.labels)))
     for number in np.unique(test.recording):
@@ -100,7 +102,7 @@ def _in_context(model: Model, protocol: Protocol) -> Floats:
     return said
 
 
-def _alone(model: Model, protocol: Protocol) -> Floats:
+def _alone(model: Model, protocol: WindowProtocol) -> Floats:
     return np.concatenate([_of_window(model, w, protocol.labels) for w in protocol.test.values])
 
 

@@ -23,7 +23,7 @@ _HONEST_TITLES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Protocol:
+class WindowProtocol:
     """Half-overlapping windows that each lie in one label."""
 
     title: str
@@ -41,7 +41,7 @@ def _windows(part: Dataset, whole: Dataset) -> Windows:
     return cut_windows(part, inertial_needs(whole), hops, whole=True)
 
 
-def papers_protocol(dataset: Dataset, training_percent: int, seed: int) -> Protocol:
+def papers_protocol(dataset: Dataset, training_percent: int, seed: int) -> WindowProtocol:
     """Windows drawn at random, so that most test windows share samples with training ones."""
     windows = _windows(dataset, dataset)
     order = np.random.default_rng(seed).permutation(len(windows))
@@ -56,16 +56,16 @@ def papers_protocol(dataset: Dataset, training_percent: int, seed: int) -> Proto
     )
     title = f"{dataset.source.name}, random {training_percent}:{100 - training_percent}"
     fold = Fold(replace(dataset, items=items), dataset)
-    return Protocol(title, dataset.activities, train, test, fold)
+    return WindowProtocol(title, dataset.activities, train, test, fold)
 
 
-def honest_protocol(dataset: Dataset, seed: int) -> Protocol:
+def honest_protocol(dataset: Dataset, seed: int) -> WindowProtocol:
     """Other people, or for who is walking another session; failing that, a later time."""
     split = "official" if dataset.test_subjects else default_split(dataset)
     fold = check_fold(make_folds(dataset, split, seed=seed)[0], split)
     train, test = _windows(fold.train, dataset), _windows(fold.test, dataset)
     by_person = set(fold.train.subjects).isdisjoint(fold.test.subjects)
     title = f"{dataset.source.name}, {_HONEST_TITLES['person' if by_person else split]}"
-    return Protocol(
+    return WindowProtocol(
         title, dataset.activities, train, test, fold, train.person if by_person else None
     )

@@ -16,7 +16,7 @@ from harken.datasets import uci_hapt, uci_walking
 from harken.datasets.public import load_public
 from harken.experiments import comparisons
 from harken.experiments.contest import Entry, enter_default, enter_pipeline, enter_published
-from harken.experiments.protocols import Protocol, honest_protocol, papers_protocol
+from harken.experiments.protocols import WindowProtocol, honest_protocol, papers_protocol
 from harken.experiments.results import ActivityScores, without_nan
 from harken.experiments.searching import Search, SearchResult
 from harken.experiments.workers import Machines
@@ -175,7 +175,7 @@ def _as_in_paper(dataset: Dataset, recipe: Recipe, *, quick: bool) -> Dataset:
 @dataclass(frozen=True)
 class _Plan:
     method: str
-    protocols: list[Protocol]
+    protocols: list[WindowProtocol]
     seed: int
     epochs: int | None
 

@@ -20,8 +20,9 @@ from harken.search.samplers import ArithmeticSampler, BatSampler
 
 _POPULATIONS = {"bat": BatSampler, "arithmetic": ArithmeticSampler}
 ALGORITHMS = (*_POPULATIONS, "tpe", "random")
-#: The size of a generation, and the trials that TPE and the pruner see before they act.
+#: The size of a generation, and the random trials that TPE starts with.
 _POPULATION = 5
+_TRIALS_BEFORE_PRUNING = 3
 
 #: From the shared data, settings and a fold's number to a score. Higher is better.
 Score = Callable[[Any, Values, int], float]
@@ -74,7 +75,7 @@ class Search:
         name: str = "search",
     ) -> SearchResult:
         """Try `stored` and then others. The study called `name` in `record` is gone on with."""
-        with open_study(record, name, prune_after=_POPULATION - 1) as opened:
+        with open_study(record, name, prune_after=_TRIALS_BEFORE_PRUNING) as opened:
             if not opened.study.trials:
                 opened.study.enqueue_trial({setting: stored[setting] for setting in space})
             run = _Run(self, opened, space, score, folds, workers)

@@ -28,6 +28,8 @@ from harken.motion.devices import WornDevices
 
 #: The mean cosine of directions that are about 30 degrees off their common one.
 _SAME_WAY = 0.87
+#: Who carries a device changes far less often than what they do, so more smoothing may be right.
+_WALKER_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def train_inertial(
     dataset: Dataset, needs: Sequence[Need], settings: InertialSettings, seed: int
 ) -> InertialRecognizer:
     states, labelled = label_stretches(dataset, needs, settings.classifier.members)
+    if dataset.target == "subject":
+        settings = replace(settings, weights=(_WALKER_WEIGHT, *settings.weights))
     ways = [bool(settings.any_orientation)]
     if settings.any_orientation is None and _worn_in_different_ways(labelled, needs):
         ways.append(True)

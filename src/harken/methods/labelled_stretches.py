@@ -1,7 +1,7 @@
 """Stretches of training data with the state and the inner fold of each cell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,9 @@ def label_stretches(
     if len(dataset.activities) > _MOST_LABELS:
         raise HarkenError(f"{dataset.source.name}: more than {_MOST_LABELS} different labels.")
     states = States.of(dataset.activities, (item.episodes for item in dataset))
+    if dataset.target == "subject":
+        # However briefly someone was recorded, being them has no phases.
+        states = replace(states, phases=np.ones_like(states.phases))
     found, per_cell = [], []
     for item in progress(dataset, "Resampling", len(dataset)):
         activities = item.episodes.activities

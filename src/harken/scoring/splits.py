@@ -18,6 +18,7 @@ _TRAINING_SHARE = 0.7
 #: Training stops this long before the test time, so that no window lies across the cut.
 _GUARD_S = 5.0
 _RANDOM_WINDOW_S = 2.56
+_FEWEST_SAMPLES = 10
 
 
 @dataclass(frozen=True)
@@ -127,9 +128,13 @@ def _in_spans(dataset: Dataset, spans: dict[LabelledRecording, Seconds]) -> Data
 
 
 def _cut_out(dataset: Dataset) -> Dataset:
-    """Without the samples that are not in use."""
+    """Without the samples that are not in use, or recordings of which only a sliver is left."""
     parts = ((item, item.recording.within(item.used_s)) for item in dataset)
-    kept = (replace(item, recording=part) for item, part in parts if part.streams)
+    kept = (
+        replace(item, recording=part)
+        for item, part in parts
+        if min(map(len, part.streams)) >= _FEWEST_SAMPLES
+    )
     return replace(dataset, items=tuple(kept))
 
 
