@@ -1,19 +1,23 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import harken
 from harken import HarkenError
 from harken.methods.model_file import BUNDLED_FOLDER
 
 WAIST = BUNDLED_FOLDER / "waist.harken"
+STORED = Path(__file__).with_name("stored")
 
 
-def edited(path, name, change):
-    with zipfile.ZipFile(WAIST) as source, zipfile.ZipFile(path, "w") as copy:
+def edited(path, name, change, original=WAIST):
+    with zipfile.ZipFile(original) as source, zipfile.ZipFile(path, "w") as copy:
         for member in source.namelist():
             content = source.read(member)
             copy.writestr(member, change(content) if member == name else content)
@@ -65,6 +69,28 @@ def test_a_cut_or_corrupted_file_is_refused(tmp_path):
             path.write_bytes(content)
             with pytest.raises(HarkenError, match="damaged"):
                 harken.load_model(path)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.harken")), ids=lambda path: path.stem)
+def test_a_file_of_an_earlier_version_gives_the_answers_that_it_gave_then(path):
+    """These files and their answers are never written again."""
+    said = harken.predict(path, STORED / "simulated.parquet").to_frame()
+    assert_frame_equal(said, pl.read_csv(path.with_suffix(".csv")), abs_tol=0.005)
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "change"),
+    [
+        ("boa-evchar", "manifest.json", manifest_with(labels=["one", "two"])),
+        ("boa-evchar", "dbn/0.weight.npy", array_with(lambda array: array * np.nan)),
+        ("boa-evchar", "window_scale/low.npy", array_with(lambda array: array[:-1])),
+        ("gru-ecnn", "elm/output_weights.npy", array_with(lambda array: array[:, :-1])),
+        ("gru-ecnn", "manifest.json", lambda text: text.replace(b'units": 32', b'units": 9e9')),
+    ],
+)
+def test_a_published_methods_file_whose_parts_do_not_fit_is_refused(method, name, change, tmp_path):
+    with pytest.raises(HarkenError, match="damaged"):
+        harken.load_model(edited(tmp_path / "m", name, change, STORED / f"v1-{method}.harken"))
 
 
 def test_the_bundled_models_are_small_and_state_their_terms_and_false_alarms():
