@@ -5,6 +5,7 @@ import pytest
 
 import harken
 from harken import HarkenError, HarkenWarning
+from harken.data.episodes import Episode, Episodes
 from harken.data.identification import by_walker
 from harken.datasets.simulation import simulate
 from harken.scoring.splits import default_split, make_folds
@@ -27,6 +28,21 @@ def two_days(people):
     return replace(
         people, items=tuple(session(person, day) for person in (1, 3, 4) for day in (0, 1))
     )
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["Walking", "walking_upstairs", "sitting"], ["who", None, "other"]),
+        (["slow walk", "fast walk", "sitting"], ["who", "who", "other"]),
+        (["lap 1", "lap 2", "other"], ["who", "who", "other"]),
+    ],
+)
+def test_which_labels_count_as_walking(people, labels, expected):
+    episodes = Episodes(Episode(start, start + 1, label) for start, label in enumerate(labels))
+    items = tuple(replace(people.items[0], subject=s, episodes=episodes) for s in ("who", "else"))
+    found = {e.start_s: e.label for e in by_walker(replace(people, items=items)).items[0].episodes}
+    assert [found.get(start) for start in range(3)] == expected
 
 
 def test_everyone_is_on_both_sides_of_a_split_by_recording(two_days):

@@ -1,10 +1,14 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import harken
+from harken import HarkenError
 from harken.data.identification import by_walker
+from harken.datasets.simulation import simulate
 from harken.experiments.protocols import honest_protocol, papers_protocol
 from harken.methods.published import published_classifier
 
@@ -54,6 +58,12 @@ def test_a_paper_is_reproduced_on_ones_own_data(command, own_folder, method, row
         )
     page = Path(f"{method}.html").read_text()
     assert all(title in page for title in ("Confusion matrix", "ROC", ": loss", "Progress of"))
+
+
+def test_too_little_data_is_refused(people):
+    brief = tuple(simulate([("walking", 3), ("sitting", 3)], seed=seed) for seed in range(2))
+    with pytest.raises(HarkenError, match="fewer than two classes have 10 whole windows"):
+        harken.reproduce("boa-evchar", replace(people, items=brief))
 
 
 def test_gru_ecnn_names_real_walkers(public):

@@ -87,6 +87,13 @@ def test_one_persons_test_time_stays_out_of_the_search(people, jobs_seen):
     assert latest_s < result.evaluation.trials[0].item.used_s.min()
 
 
+def test_two_short_recordings_are_enough_to_tune_on(people):
+    script = [("walking", 20), ("sitting", 20)]
+    pair = replace(people, items=tuple(simulate(script, seed=seed) for seed in range(2)))
+    result = harken.tune(pair, trials=1, settings={"steps": 200})
+    assert result.evaluation.activities.overall["accuracy"] > 0.9
+
+
 def test_other_data_or_settings_do_not_take_over_old_trials(people, jobs_seen, tmp_path):
     for data, steps in ((people, 200), (people, 200), (people, 201)):
         harken.tune(data, trials=1, study=tmp_path / "study", settings={"steps": steps})

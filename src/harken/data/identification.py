@@ -12,19 +12,22 @@ _WALKING = {"walk", "walking"}
 def by_walker(dataset: Dataset) -> Dataset:
     """Walking gets its subject's name, and every other activity becomes `other`.
 
-    If no label is walking, all labelled time counts as walking. Falls are left out.
+    Beside plain walking, other kinds such as `walking_upstairs` are left out, as falls are. If no
+    label has "walk" in it, all labelled time counts as walking.
     """
     if dataset.target == "subject":
         return dataset
     if reserved := {FALL, NO_DATA, OTHER}.intersection(dataset.subjects):
         raise HarkenError(f"{dataset.source.name}: no subject can be called {listed(reserved)}.")
-    walks = {label for label in dataset.activities if label.casefold() in _WALKING}
-    walks = walks or set(dataset.activities) - {OTHER} or {OTHER}
+    gaits = {label for label in dataset.activities if "walk" in label.casefold()}
+    plain = {label for label in gaits if label.casefold() in _WALKING}
+    walks = plain or gaits or set(dataset.activities) - {OTHER} or {OTHER}
 
     def relabelled(item: LabelledRecording) -> LabelledRecording:
         episodes = (
             each._replace(label=item.subject if each.label in walks else OTHER)
             for each in item.episodes.activities
+            if each.label not in gaits - walks
         )
         return replace(item, episodes=Episodes(episodes))
 

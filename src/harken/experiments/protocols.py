@@ -8,12 +8,14 @@ import numpy as np
 from harken.data.arrays import Integers
 from harken.data.dataset import Dataset
 from harken.data.episodes import union
+from harken.data.errors import HarkenError
 from harken.experiments.evaluation import check_fold
 from harken.methods.needs import inertial_needs
 from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, Windows, cut_windows
 from harken.scoring.splits import Fold, default_split, make_folds
 
 _HOP_CELLS = WINDOW_CELLS // 2
+_FEWEST_WINDOWS = 10
 _HONEST_TITLES = {
     "person": "by person",
     "recording": "across sessions",
@@ -34,6 +36,13 @@ class WindowProtocol:
     fold: Fold
     #: Who is in each training window, if the test is on other people.
     groups: Integers | None = None
+
+    def __post_init__(self) -> None:
+        if (np.bincount(self.train.label) >= _FEWEST_WINDOWS).sum() < 2:
+            raise HarkenError(
+                f"{self.title}: fewer than two classes have {_FEWEST_WINDOWS} whole windows of "
+                "2.56 s to train on. Use more data."
+            )
 
 
 def _windows(part: Dataset, whole: Dataset) -> Windows:

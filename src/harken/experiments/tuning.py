@@ -20,13 +20,14 @@ from harken.methods.published import PUBLISHED
 from harken.methods.recipe import FALLS_PREFIX, Recipe
 from harken.methods.settings import Values
 from harken.methods.training import assemble, check_classes, fit, fit_recognizer
-from harken.scoring.splits import Fold, Split, default_split, make_folds
+from harken.scoring.splits import Fold, Split, default_split, make_folds, seconds_of_rarest
 
 if TYPE_CHECKING:
     import polars as pl
 
 METRICS = ("accuracy", "balanced_accuracy", "f1", "precision")
 _INNER_FOLDS = 3
+_LEAST_S_A_LABEL = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,7 @@ def _inner_folds(train: Dataset, seed: int) -> list[Fold]:
     if split == "time":
         # An earlier cut gives a cheaper first look, after which a trial can be pruned.
         (earlier,) = make_folds(folds[0].train, split)
-        if earlier.train.items and earlier.test.items and not train.fall_count:
+        if seconds_of_rarest(earlier.train) >= _LEAST_S_A_LABEL and not train.fall_count:
             folds.insert(0, earlier)
     return folds
 

@@ -167,6 +167,12 @@ def _by_time(dataset: Dataset) -> Fold:
     return Fold(_cut_out(fold.train), _cut_out(fold.test)) if parted else fold
 
 
+def seconds_of_rarest(dataset: Dataset) -> float:
+    """The time in use of the activity that has least."""
+    by_label = ((_labelled_s(item, label) for item in dataset) for label in dataset.activities)
+    return min(map(_seconds, by_label), default=0.0)
+
+
 def _labelled_s(item: LabelledRecording, label: str | None = None) -> Seconds:
     """The time in use that has this label, or any."""
     spans_s = Episodes(e for e in item.episodes if label in {None, e.label}).spans_s
