@@ -86,10 +86,10 @@ def as_lines(rows, separator=" "):
 
 
 def test_whugait_keeps_its_sets_people_and_test_rows_apart(tmp_path, monkeypatch):
-    windows = np.random.default_rng(0).normal(5.6, 1, (2, 3, 128, 6))
+    windows = np.random.default_rng(0).normal(5.6, 1, (2, 30, 128, 6))
     files = {"Dataset #1/train/y_train.txt": "another set"}
     for part, rows in zip(("train", "test"), windows, strict=True):
-        files[f"Dataset #2/{part}/y_{part}.txt"] = "1\n1\n20\n"
+        files[f"Dataset #2/{part}/y_{part}.txt"] = "1\n1\n20\n" * 10
         for column, name in enumerate(f"{s}_{a}" for s in ("acc", "gyr") for a in "xyz"):
             files[f"Dataset #2/{part}/Inertial Signals/{part}_{name}.txt"] = as_lines(
                 rows[..., column]
@@ -99,7 +99,7 @@ def test_whugait_keeps_its_sets_people_and_test_rows_apart(tmp_path, monkeypatch
 
     protocol = honest_protocol(by_walker(harken.load_dataset("whugait-2")), seed=0)
     assert protocol.title == "whugait-2, official split"
-    assert [protocol.labels[code] for code in protocol.test.label] == ["001", "001", "020"]
+    assert [protocol.labels[code] for code in protocol.test.label] == ["001", "001", "020"] * 10
     between_samples = (windows[1, :, :-1] + windows[1, :, 1:]) / 2
     assert np.allclose(protocol.test.values[:, :-1], between_samples, atol=1e-3)
 

@@ -62,7 +62,7 @@ def test_a_paper_is_reproduced_on_ones_own_data(command, own_folder, method, row
 
 def test_too_little_data_is_refused(people):
     brief = tuple(simulate([("walking", 3), ("sitting", 3)], seed=seed) for seed in range(2))
-    with pytest.raises(HarkenError, match="fewer than two classes have 10 whole windows"):
+    with pytest.raises(HarkenError, match="takes 30 whole windows"):
         harken.reproduce("boa-evchar", replace(people, items=brief))
 
 

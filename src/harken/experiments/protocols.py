@@ -15,7 +15,7 @@ from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, Windows, cut_wi
 from harken.scoring.splits import Fold, default_split, make_folds
 
 _HOP_CELLS = WINDOW_CELLS // 2
-_FEWEST_WINDOWS = 10
+_FEWEST_WINDOWS = 30
 _HONEST_TITLES = {
     "person": "by person",
     "recording": "across sessions",
@@ -38,10 +38,10 @@ class WindowProtocol:
     groups: Integers | None = None
 
     def __post_init__(self) -> None:
-        if (np.bincount(self.train.label) >= _FEWEST_WINDOWS).sum() < 2:
+        if len(self.train) < _FEWEST_WINDOWS or (np.bincount(self.train.label) > 1).sum() < 2:
             raise HarkenError(
-                f"{self.title}: fewer than two classes have {_FEWEST_WINDOWS} whole windows of "
-                "2.56 s to train on. Use more data."
+                f"{self.title}: training takes {_FEWEST_WINDOWS} whole windows of 2.56 s, of at "
+                "least two classes. Use more data."
             )
 
 
