@@ -1,8 +1,9 @@
 """One method under one protocol: its scores on the test windows, and its times."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -23,6 +24,8 @@ from harken.methods.training import fit
 from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, Windows
 from harken.scoring.activities import Tally
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -36,13 +39,9 @@ class Entry:
     curves: Mapping[str, LearningCurve] = field(default_factory=dict)
 
 
-def _laps() -> Iterator[float]:
-    """The seconds since the last time that it was asked."""
-    last_s = time.perf_counter()
-    while True:
-        elapsed_s = time.perf_counter() - last_s
-        last_s += elapsed_s
-        yield elapsed_s
+def _timed(work: Callable[..., Result], *arguments: Any, **keywords: Any) -> tuple[Result, float]:
+    start_s = time.perf_counter()
+    return work(*arguments, **keywords), time.perf_counter() - start_s
 
 
 def _scores(
@@ -55,10 +54,9 @@ def _scores(
 
 
 def enter_published(name: str, classifier: WindowClassifier, protocol: WindowProtocol) -> Entry:
-    train, test, laps = protocol.train, protocol.test, _laps()
-    next(laps)
-    classifier.fit(train.values, train.label, protocol.groups)
-    train_s, said, test_s = next(laps), classifier.predict_proba(test.values), next(laps)
+    train, test = protocol.train, protocol.test
+    _, train_s = _timed(classifier.fit, train.values, train.label, protocol.groups)
+    said, test_s = _timed(classifier.predict_proba, test.values)
     known = np.unique(train.label)
     training = _scores(protocol, train, classifier.predict_proba(train.values), known)
     scores = _scores(protocol, test, said, known)
@@ -71,23 +69,19 @@ def enter_pipeline(name: str, pipeline: Pipeline, protocol: WindowProtocol) -> E
         for step, estimator in pipeline.steps
         if has_fit_parameter(estimator, "groups")
     }
-    test, laps = protocol.test, _laps()
-    next(laps)
-    pipeline.fit(protocol.train.values, protocol.train.label, **groups)
-    train_s, said, test_s = next(laps), pipeline.predict(test.values), next(laps)
+    train, test = protocol.train, protocol.test
+    _, train_s = _timed(pipeline.fit, train.values, train.label, **groups)
+    said, test_s = _timed(pipeline.predict, test.values)
     known = pipeline.classes_
     return Entry(name, _scores(protocol, test, said[:, None] == known, known), train_s, test_s)
 
 
 def enter_default(protocol: WindowProtocol, seed: int) -> list[Entry]:
     """Once as it is meant to run, on whole recordings, and once given only the same windows."""
-    laps = _laps()
-    next(laps)
-    model = fit(protocol.fold.train, Recipe(seed=seed))
-    train_s, entries, known = next(laps), [], np.arange(len(protocol.labels))
+    model, train_s = _timed(fit, protocol.fold.train, Recipe(seed=seed))
+    entries, known = [], np.arange(len(protocol.labels))
     for name, answer in (("whole recordings", _in_context), ("each window alone", _alone)):
-        next(laps)
-        said, test_s = answer(model, protocol), next(laps)
+        said, test_s = _timed(answer, model, protocol)
         scores = _scores(protocol, protocol.test, said, known)
         entries.append(Entry(f"default, {name}", scores, train_s, test_s))
     return entries

@@ -11,6 +11,7 @@ from harken.experiments.results import ActivityScores, Evaluation, FallScores
 from harken.experiments.trials import Trial
 from harken.experiments.workers import Machines
 from harken.methods.model import Model
+from harken.methods.needs import inertial_needs
 from harken.methods.prediction import Prediction
 from harken.scoring.activities import Probabilities
 from harken.scoring.splits import Fold, Split, default_split, make_folds, official_fold
@@ -55,9 +56,10 @@ def fit_on(machines: Machines, dataset: Dataset, recipe: "Recipe") -> Model:
     from harken.methods.training import PARTS, assemble, check_classes
 
     check_classes(dataset, recipe)
+    needs = inertial_needs(dataset)
     with machines.sharing(dataset) as workers:
-        parts = [workers.submit(part, recipe) for part in PARTS]
-        return assemble(dataset, *map(workers.result, parts))
+        parts = [workers.submit(part, needs, recipe) for part in PARTS]
+        return assemble(dataset, needs, *map(workers.result, parts))
 
 
 def try_fold(

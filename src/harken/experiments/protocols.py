@@ -12,7 +12,7 @@ from harken.data.errors import HarkenError
 from harken.experiments.evaluation import check_fold
 from harken.methods.needs import inertial_needs
 from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, Windows, cut_windows
-from harken.scoring.splits import Fold, default_split, make_folds
+from harken.scoring.splits import Fold, make_folds, single_test_split
 
 _HOP_CELLS = WINDOW_CELLS // 2
 _FEWEST_WINDOWS = 30
@@ -70,7 +70,7 @@ def papers_protocol(dataset: Dataset, training_percent: int, seed: int) -> Windo
 
 def honest_protocol(dataset: Dataset, seed: int) -> WindowProtocol:
     """Other people, or for who is walking another session; failing that, a later time."""
-    split = "official" if dataset.test_subjects else default_split(dataset)
+    split = single_test_split(dataset)
     fold = check_fold(make_folds(dataset, split, seed=seed)[0], split)
     train, test = _windows(fold.train, dataset), _windows(fold.test, dataset)
     by_person = set(fold.train.subjects).isdisjoint(fold.test.subjects)

@@ -190,7 +190,7 @@ class _Plan:
 def _fitness(plan: _Plan, values: Values, _: int, *, number: int) -> float:
     """Accuracy on the validation part, which is also the one that stops the training."""
     train, groups = plan.protocols[number].train, plan.protocols[number].groups
-    held_out = train[held_out_rows(np.unique(train.label, return_inverse=True)[1], groups)]
+    held_out = train[held_out_rows(train.label, groups)]
     fitted = plan.classifier(values).fit(train.values, train.label, groups)
     return float(fitted.score(held_out.values, held_out.label))
 

@@ -16,11 +16,19 @@ from harken.experiments.searching import Search, SearchResult
 from harken.experiments.trials import Trial
 from harken.experiments.workers import Machines
 from harken.methods.model import Model
+from harken.methods.needs import inertial_needs
 from harken.methods.published import PUBLISHED
 from harken.methods.recipe import FALLS_PREFIX, Recipe
 from harken.methods.settings import Values
 from harken.methods.training import assemble, check_classes, fit, fit_recognizer
-from harken.scoring.splits import Fold, Split, default_split, make_folds, seconds_of_rarest
+from harken.scoring.splits import (
+    Fold,
+    Split,
+    default_split,
+    make_folds,
+    seconds_of_rarest,
+    single_test_split,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -92,7 +100,7 @@ def tune_method(
     if split == "random":
         raise HarkenError("A random split would let the test people into the search. Use another.")
     check_classes(dataset, recipe)
-    split = split or ("official" if dataset.test_subjects else default_split(dataset))
+    split = split or single_test_split(dataset)
     outer = check_fold(make_folds(dataset, split, seed=recipe.seed)[0], split)
     learned = {True: outer.train.fall_count > 0, False: len(outer.train.activities) > 1}
     space = {
@@ -130,7 +138,8 @@ def _score(job: _Job, values: Values, number: int) -> float:
     """The metric for activities, the F1 of falls, or the mean of the two."""
     fold, recipe = job.folds[number], job.recipe.with_values(values)
     if recipe.method in PUBLISHED:
-        model = assemble(fold.train, None, fit_recognizer(fold.train, recipe))
+        needs = inertial_needs(fold.train)
+        model = assemble(fold.train, needs, None, fit_recognizer(fold.train, needs, recipe))
     else:
         model = fit(fold.train, recipe)
     trials, scores = [Trial.run(model, item) for item in fold.test.as_tested()], []

@@ -58,16 +58,11 @@ class BoaEvchar(Classifier):
         self.dbn_ = clone(self.dbn).fit(self.feature_scale_(features), codes, groups)
         return self
 
-    def votes(self, X: ArrayLike) -> dict[str, Floats]:
-        """Each voter's probabilities."""
-        windows = self._inputs(X, 3)
-        return {
-            "LSTM": self.lstm_.predict_proba(self.window_scale_(windows)),
-            "DBN": self.dbn_.predict_proba(self.feature_scale_(window_features(windows))),
-        }
-
     def predict_proba(self, X: ArrayLike) -> Floats:
-        return soft_vote(list(self.votes(X).values()))
+        windows = self._inputs(X, 3)
+        by_lstm = self.lstm_.predict_proba(self.window_scale_(windows))
+        by_dbn = self.dbn_.predict_proba(self.feature_scale_(window_features(windows)))
+        return soft_vote([by_lstm, by_dbn])
 
     @property
     def curves_(self) -> dict[str, LearningCurve]:

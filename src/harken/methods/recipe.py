@@ -43,7 +43,7 @@ class Recipe:
     #: The default method's settings. Its fall detector goes with every method.
     activities: InertialSettings = field(default_factory=InertialSettings)
     falls: FallSettings = field(default_factory=FallSettings)
-    #: Where a published method departs from its stored settings.
+    #: A published method's settings. Those left out keep their stored values.
     published: Values = field(default_factory=dict)
 
     def __post_init__(self) -> None:

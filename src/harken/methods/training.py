@@ -11,7 +11,7 @@ from harken.methods.fall_training import train_falls
 from harken.methods.falls import FallDetector
 from harken.methods.inertial_training import train_inertial
 from harken.methods.model import Card, Model, TrainingData
-from harken.methods.needs import inertial_needs
+from harken.methods.needs import Need, inertial_needs
 from harken.methods.published import PUBLISHED
 from harken.methods.recipe import Recipe
 from harken.methods.windowed_training import train_windowed
@@ -21,8 +21,8 @@ def training_data(dataset: Dataset) -> TrainingData:
     return TrainingData(dataset.source, tuple(dataset.subjects), len(dataset))
 
 
-def fit_recognizer(dataset: Dataset, recipe: Recipe) -> Recognizer | None:
-    activities, needs = dataset.activities, inertial_needs(dataset)
+def fit_recognizer(dataset: Dataset, needs: list[Need], recipe: Recipe) -> Recognizer | None:
+    activities = dataset.activities
     if len(activities) < 2:
         return None
     if recipe.method in PUBLISHED:
@@ -36,14 +36,17 @@ def fit_recognizer(dataset: Dataset, recipe: Recipe) -> Recognizer | None:
     return recognizer
 
 
-def fit_fall_detector(dataset: Dataset, recipe: Recipe) -> FallDetector | None:
+def fit_fall_detector(dataset: Dataset, needs: list[Need], recipe: Recipe) -> FallDetector | None:
     if not dataset.fall_count:
         return None
-    return train_falls(dataset, inertial_needs(dataset), recipe.falls, recipe.seed)
+    return train_falls(dataset, needs, recipe.falls, recipe.seed)
 
 
 #: A model's two parts do not depend on each other, and may be trained side by side.
-PARTS: tuple[Callable[[Dataset, Recipe], Any], ...] = (fit_fall_detector, fit_recognizer)
+PARTS: tuple[Callable[[Dataset, list[Need], Recipe], Any], ...] = (
+    fit_fall_detector,
+    fit_recognizer,
+)
 
 
 def check_classes(dataset: Dataset, recipe: Recipe) -> None:
@@ -64,9 +67,12 @@ def check_classes(dataset: Dataset, recipe: Recipe) -> None:
 
 
 def assemble(
-    dataset: Dataset, detector: FallDetector | None, recognizer: Recognizer | None
+    dataset: Dataset,
+    needs: list[Need],
+    detector: FallDetector | None,
+    recognizer: Recognizer | None,
 ) -> Model:
-    devices = dict.fromkeys(need.device for need in inertial_needs(dataset) if need.device)
+    devices = dict.fromkeys(need.device for need in needs if need.device)
     placement = dataset.source.placement or " and ".join(devices) or None
     card = Card(placement, (training_data(dataset),), target=dataset.target)
     return Model(recognizer, detector, card)
@@ -75,4 +81,5 @@ def assemble(
 def fit(dataset: Dataset, recipe: Recipe) -> Model:
     """Learn the activities if there are at least two, and falls if there are any."""
     check_classes(dataset, recipe)
-    return assemble(dataset, *(part(dataset, recipe) for part in PARTS))
+    needs = inertial_needs(dataset)
+    return assemble(dataset, needs, *(part(dataset, needs, recipe) for part in PARTS))

@@ -35,6 +35,11 @@ def default_split(dataset: Dataset) -> Split:
     return "recording" if min(_recordings_of_walkers(dataset).values()) > 1 else "time"
 
 
+def single_test_split(dataset: Dataset) -> Split:
+    """For one test part and no more folds: a set's own test people, if it names any."""
+    return "official" if dataset.test_subjects else default_split(dataset)
+
+
 def _recordings_of_walkers(dataset: Dataset) -> Counter[str]:
     return Counter(item.subject for item in dataset if item.walks)
 
