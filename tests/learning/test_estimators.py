@@ -11,6 +11,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from harken.learning.committee_training import CommitteeClassifier
+from harken.learning.dependence import IndependentFeatures
 from harken.learning.elm import ExtremeLearningMachine
 from harken.learning.networks.dbn import DeepBeliefNetwork
 from harken.learning.networks.rbm import RBM
@@ -29,6 +30,7 @@ LABELS = FEATURES[:, 0] * FEATURES[:, 1] > 0
         ExtremeLearningMachine(units=20),
         DeepBeliefNetwork(units=8, layers=1, pretraining_epochs=1, epochs=3, learning_rate=0.1),
         RBM(units=4, epochs=1),
+        IndependentFeatures(),
     ]
 )
 def test_it_is_a_scikit_learn_estimator(estimator, check, monkeypatch):
