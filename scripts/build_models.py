@@ -1,12 +1,14 @@
-"""Rebuild the bundled models: python scripts/build_models.py
+"""Rebuild the bundled models: python scripts/build_models.py [NAME...]
 
-Each is first trained without the test people and scored on them, for its card, and then trained
-on everyone.
+Each is first scored on people that it was not trained on, for its card, and then trained on
+everyone.
 """
 
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
+from camera_model import build_camera
 from sisfall_activities import with_activities
 
 import harken
@@ -125,24 +127,28 @@ def measure(plan):
     return scores
 
 
+def build(plan):
+    card = Card(plan.placement, tuple(map(training_data, plan.falls)), measure(plan))
+    return replace(train(plan, lambda dataset: dataset), card=card)
+
+
+def build_waist():
+    hapt, sisfall = map(harken.load_dataset, ("uci-hapt", "sisfall"))
+    return build(Plan("waist", [sisfall, without_falls(hapt)], [hapt, with_activities(sisfall)]))
+
+
+def build_wrist():
+    weda, sphere = map(harken.load_dataset, ("weda-fall", "sphere"))
+    return build(Plan("wrist", [weda, without_falls(sphere)], []))
+
+
 def main():
-    hapt, sisfall, weda, sphere = map(
-        harken.load_dataset, ("uci-hapt", "sisfall", "weda-fall", "sphere")
-    )
-    plans = [
-        Plan(
-            "waist",
-            [sisfall, without_falls(hapt)],
-            [hapt, with_activities(sisfall)],
-        ),
-        Plan("wrist", [weda, without_falls(sphere)], []),
-    ]
-    for plan in plans:
-        card = Card(plan.placement, tuple(map(training_data, plan.falls)), measure(plan))
-        model = replace(train(plan, lambda dataset: dataset), card=card)
-        harken.save_model(model, BUNDLED_FOLDER / f"{plan.placement}.harken")
-        print(f"\n## {plan.placement}\n\n| | |\n| --- | --- |")
-        for title, text in card.scores.items():
+    builders = {"waist": build_waist, "wrist": build_wrist, "camera": build_camera}
+    for name in sys.argv[1:] or builders:
+        model = builders[name]()
+        harken.save_model(model, BUNDLED_FOLDER / f"{name}.harken")
+        print(f"\n## {name}\n\n| | |\n| --- | --- |")
+        for title, text in model.card.scores.items():
             print(f"| {title} | {text} |")
 
 

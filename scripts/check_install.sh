@@ -15,8 +15,9 @@ for source in dist/harken-*.whl "git+file://$checkout"; do
     pip install --constraint "$checkout/constraints.txt" "$source"
     env/bin/harken demo | grep "1 fall detected"
     test -s harken-demo/simulated.html
-    # Without PyTorch, a published method says how to get it.
+    # Without its extra, a published method or a camera says how to get it.
     (env/bin/harken train . -o model --method gru-ecnn 2>&1 || true) | grep -F "harken[deep]"
+    (env/bin/harken predict camera . 2>&1 || true) | grep -F "harken[vision]"
     pip uninstall --yes harken
     rm -r harken-demo
 done

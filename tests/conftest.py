@@ -1,16 +1,23 @@
 import os
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import polars as pl
 import pytest
 from hypothesis import settings
+from puppet import ACTIONS, acted, coloured
 
 import harken
 from harken.cli.app import main
 from harken.data.dataset import Dataset, Source
+from harken.data.units import Kind
 from harken.datasets.archives import Archive
 from harken.datasets.simulation import simulate, to_table
+from harken.experiments.looking import looked_at
+from harken.experiments.workers import Machines
+from harken.methods.camera.lenses import BodyLens
+from harken.methods.needs import Need
 
 settings.register_profile("harken", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("harken")
@@ -73,7 +80,30 @@ def quick():
         "default": {"steps": 300},
         "boa-evchar": {"lstm__epochs": 2, "dbn__epochs": 4, "dbn__pretraining_epochs": 1},
         "gru-ecnn": {"extractor__epochs": 3, "extractor__filters": 4, "elm__generations": 2},
+        "rgbd-adl": {"lstm__epochs": 4},
+        "aoa-lstmae": {
+            "side_px": 32,
+            "frames": 60,
+            "resnet__imagenet": 0,
+            "resnet__epochs": 1,
+            "lstm__autoencoder_epochs": 2,
+            "lstm__epochs": 4,
+        },
     }
+
+
+@pytest.fixture(scope="session")
+def puppets():
+    """Three puppets before a depth camera, with their frames looked at already."""
+    items = tuple(acted([action], seed) for seed in range(3) for action in ACTIONS)
+    dataset = Dataset(Source("puppets"), items)
+    return looked_at(Machines(), dataset, Need(Kind.DEPTH), BodyLens(Kind.DEPTH))
+
+
+@pytest.fixture(scope="session")
+def painted(puppets):
+    items = (replace(item, recording=coloured(item.recording)) for item in puppets)
+    return replace(puppets, items=tuple(items))
 
 
 @pytest.fixture

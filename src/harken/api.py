@@ -8,13 +8,15 @@ bundled one. Further keywords are the reader's options: see `ReadOptions`.
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from harken.data.dataset import Dataset, Target
 from harken.data.episodes import Episode
-from harken.data.errors import HarkenError, HarkenWarning
+from harken.data.errors import HarkenError, HarkenWarning, listed
 from harken.data.files import PathLike, write_atomically
+from harken.data.footage import Frames
 from harken.data.identification import by_walker
 from harken.data.recording import Recording
 from harken.data.samples import Samples
@@ -39,6 +41,7 @@ __all__ = [
     "Dataset",
     "Episode",
     "Evaluation",
+    "Frames",
     "HarkenError",
     "HarkenWarning",
     "Model",
@@ -51,13 +54,20 @@ __all__ = [
 ]
 
 Unlabelled = Literal["ignore", "other"]
+#: The module of each paper's experiment. They need PyTorch, so each is imported on first use.
+_PAPERS = {
+    "boa-evchar": "wearable_papers",
+    "gru-ecnn": "wearable_papers",
+    "aoa-lstmae": "aoa_lstmae_paper",
+    "rgbd-adl": "rgbd_adl_paper",
+}
 
 
 def read(source: Any, *, name: str | None = None, **options: Any) -> Recording:
     """Read one recording.
 
     An array has a row a sample: time in seconds (or pass `rate_hz`), acceleration x, y, z, and
-    perhaps angular rate x, y, z.
+    perhaps angular rate x, y, z. Or it holds frames, as `Frames` describes them: pass `fps`.
     """
     return read_recording(source, ReadOptions(**options), name)
 
@@ -96,6 +106,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     target: Target = "activity",
     unlabelled: Unlabelled = "ignore",
+    streams: Sequence[str] | None = None,
     any_orientation: bool = False,
     placement: str | None = None,
     seed: int = 0,
@@ -107,9 +118,12 @@ def train(
 
     With `any_orientation` the device may be turned any way, at some cost in accuracy. `placement`
     says where it was worn, and is named with every prediction. `settings` replace stored ones.
+    `streams` names the only ones to learn from, such as `video` or `acc`.
     """
     recipe, machines = _recipe(method, settings, any_orientation, seed), Machines(jobs, cluster)
-    return fit_on(machines, _prepared(data, target, unlabelled, options, placement), recipe)
+    return fit_on(
+        machines, _prepared(data, target, unlabelled, streams, options, placement), recipe
+    )
 
 
 def evaluate(
@@ -123,6 +137,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     target: Target | None = None,
     unlabelled: Unlabelled = "ignore",
+    streams: Sequence[str] | None = None,
     any_orientation: bool = False,
     fall_threshold: float | None = None,
     seed: int = 0,
@@ -142,10 +157,10 @@ def evaluate(
         trained = _model(model).with_fall_threshold(fall_threshold)
         if target not in {None, trained.card.target}:
             raise HarkenError(f"{trained.name} was trained for the target {trained.card.target}.")
-        dataset = _prepared(data, trained.card.target, unlabelled, options)
+        dataset = _prepared(data, trained.card.target, unlabelled, streams, options)
         return evaluate_model(dataset, trained, machines, split=split, live=live)
     recipe = _recipe(method or "default", settings, any_orientation, seed)
-    dataset = _prepared(data, target or "activity", unlabelled, options)
+    dataset = _prepared(data, target or "activity", unlabelled, streams, options)
     return evaluate_method(
         dataset,
         recipe,
@@ -161,7 +176,7 @@ def tune(
     data: Dataset | PathLike,
     *,
     method: str = "default",
-    search: str = "bat",
+    search: str | None = None,
     trials: int = 30,
     metric: str | None = None,
     split: Split | None = None,
@@ -169,6 +184,7 @@ def tune(
     settings: Mapping[str, Any] | None = None,
     target: Target = "activity",
     unlabelled: Unlabelled = "ignore",
+    streams: Sequence[str] | None = None,
     any_orientation: bool = False,
     placement: str | None = None,
     seed: int = 0,
@@ -184,9 +200,10 @@ def tune(
     from harken.experiments.tuning import tune_method
 
     recipe = _recipe(method, settings, any_orientation, seed)
+    search = search or ("arithmetic" if recipe.sees_whole_frames else "bat")
     plan, machines = Search(search, trials, seed), Machines(jobs, cluster)
     return tune_method(
-        _prepared(data, target, unlabelled, options, placement),
+        _prepared(data, target, unlabelled, streams, options, placement),
         recipe,
         plan,
         machines,
@@ -208,10 +225,14 @@ def reproduce(
     **options: Any,
 ) -> "Reproduction":
     """A paper's experiment, under its own protocol and an honest one, on stand-ins or on `data`."""
-    from harken.experiments.reproduction import reproduce_paper
-
+    if method not in _PAPERS:
+        raise HarkenError(f"No paper is called {method!r}. Choose from: {listed(_PAPERS)}.")
+    experiment = import_module(f"harken.experiments.{_PAPERS[method]}").reproduce
     dataset = None if data is None else load_dataset(data, **options)
-    return reproduce_paper(method, dataset, Machines(jobs, cluster), quick=quick, seed=seed)
+    result: Reproduction = experiment(
+        method, dataset, Machines(jobs, cluster), quick=quick, seed=seed
+    )
+    return result
 
 
 def predict(
@@ -220,11 +241,27 @@ def predict(
     *,
     live: bool = False,
     fall_threshold: float | None = None,
+    ignore_zones: Sequence[Sequence[float] | str] | None = None,
+    overlay: PathLike | None = None,
+    blank: bool = False,
     **options: Any,
 ) -> Prediction:
-    """The activities and falls in one recording. `live` gives what a live tracker would say."""
-    chosen = _model(model).with_fall_threshold(fall_threshold)
-    return prediction.predict(chosen, read(source, **options), live=live)
+    """The activities and falls in one recording. `live` gives what a live tracker would say.
+
+    For a camera, `ignore_zones` are as in `Model.ignoring_zones`, and `overlay` is an MP4 file to
+    write, with the body points and the label drawn over the frames or on a `blank` background.
+    """
+    chosen = _model(model).with_fall_threshold(fall_threshold).ignoring_zones(ignore_zones)
+    recording = read(source, **options)
+    if overlay is None:
+        return prediction.predict(chosen, recording, live=live)
+    from harken.report.overlay import Overlay
+
+    drawn = Overlay(chosen, recording, live=live, blank=blank)
+    if isinstance(source, str | os.PathLike) and Path(overlay).resolve() == Path(source).resolve():
+        raise HarkenError(f"{overlay} is the input, and would be lost. Name another file.")
+    write_atomically({Path(overlay): drawn.write})
+    return drawn.prediction
 
 
 def write_report(
@@ -262,6 +299,7 @@ def _prepared(
     data: Dataset | PathLike,
     target: Target,
     unlabelled: Unlabelled,
+    streams: Sequence[str] | None,
     options: dict[str, Any],
     placement: str | None = None,
 ) -> Dataset:
@@ -270,6 +308,8 @@ def _prepared(
     if target not in get_args(Target):
         raise HarkenError(f"The target can be activity or subject, not {target!r}.")
     dataset = load_dataset(data, **options)
+    if streams:
+        dataset = dataset.with_streams([streams] if isinstance(streams, str) else streams)
     if placement:
         dataset = replace(dataset, source=replace(dataset.source, placement=placement))
     dataset = by_walker(dataset) if target == "subject" else dataset

@@ -42,6 +42,20 @@ def test_a_public_set_loads_whole(
         assert all(0 <= fall.start_s < item.recording.end_s for fall in item.falls)
 
 
+def test_the_camera_sets_load_whole(public):
+    urfall, utd = public("urfall"), public("utd-mhad")
+    assert (len(urfall), urfall.fall_count, urfall.activities) == (70, 30, ["lying", "upright"])
+    for block in urfall.subjects:
+        assert (len(part := urfall.of_subjects({block})), part.fall_count) == (14, 6)
+    _, colour, depth = urfall.items[-1].recording.streams
+    shapes = [np.asarray(next(iter(each.store))[1]).shape for each in (colour, depth)]
+    assert shapes == [(240, 320, 3), (240, 320)]
+    assert (len(utd), len(utd.subjects), len(utd.activities)) == (192, 8, 8)
+    acc, _, depth = utd.items[0].recording.streams
+    assert depth.end_s == pytest.approx(acc.end_s)
+    assert 7 < np.median(np.linalg.norm(acc[:].values, axis=1)) < 16
+
+
 def zipped(files):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

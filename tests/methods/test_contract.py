@@ -1,4 +1,4 @@
-"""What every model must do, whichever way it was made."""
+"""What every model for worn sensors must do, whichever way it was made."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -14,11 +14,12 @@ from harken.data.units import Kind
 from harken.datasets.simulation import MORNING, simulate
 from harken.methods.published import PUBLISHED
 
+WORN = [name for name, (_, kind) in PUBLISHED.items() if not kind.from_camera]
 MORNING_RECORDING = simulate((*MORNING, ("lying", 60))).recording
 SAMPLES = MORNING_RECORDING.streams[0][:]
 
 
-@pytest.fixture(scope="module", params=["trained", "waist", "wrist", *PUBLISHED])
+@pytest.fixture(scope="module", params=["trained", "waist", "wrist", *WORN])
 def any_model(request, model, people, quick):
     if request.param in PUBLISHED:
         return harken.train(people, method=request.param, settings=quick[request.param])

@@ -15,7 +15,7 @@ from harken.cli.options import READING, takes
 from harken.cli.outputs import check_outputs
 from harken.cli.terminal import say, show, show_json, show_tables, working
 from harken.data.errors import HarkenError, listed
-from harken.data.files import write_atomically
+from harken.data.files import Content, write_atomically
 
 app = typer.Typer(
     add_completion=False,
@@ -40,7 +40,7 @@ def _top(
         bool, Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Tells what a person is doing, and whether they have fallen, from body-worn sensors."""
+    """Tells what a person is doing, and whether they have fallen, from wearables and cameras."""
 
 
 @app.command()
@@ -59,7 +59,7 @@ def demo(
 @takes(READING)
 def inspect(
     source: Annotated[
-        Path, Argument(metavar="INPUT", help="A file, or a folder with a file per stream.")
+        Path, Argument(metavar="INPUT", help="A table, a video, or a folder of frames or streams.")
     ],
     as_json: shared.AsJson = False,
     **reading: Any,
@@ -83,7 +83,7 @@ def predict(
     model_name: shared.ModelName,
     sources: Annotated[
         list[Path],
-        Argument(metavar="INPUT...", help="Recordings: files, or folders with a file per stream."),
+        Argument(metavar="INPUT...", help="Tables, videos, or folders of frames or streams."),
     ],
     output: Annotated[
         Path | None,
@@ -92,30 +92,58 @@ def predict(
     report: shared.Report = None,
     live: shared.Live = False,
     fall_threshold: shared.FallThreshold = None,
+    zones: Annotated[
+        list[str] | None,
+        Option(
+            "--ignore-zone",
+            metavar="L,T,R,B",
+            help="No alarm for someone who comes to rest here, as on a bed: left, top, right and "
+            "bottom as shares of the picture. Repeatable.",
+        ),
+    ] = None,
+    overlay: Annotated[
+        Path | None, Option(metavar="OUT.mp4", help="Also draw the body points and the label.")
+    ] = None,
+    blank: Annotated[
+        bool, Option("--blank", help="Draw the overlay on a blank background, for privacy.")
+    ] = False,
     **reading: Any,
 ) -> None:
     """Say what the person was doing, and whether they fell."""
     from harken.methods.prediction import to_csv
-    from harken.readers.tables import name_without_ending
+    from harken.readers.names import name_without_ending
     from harken.report.tables import falls_sentence
 
-    check_outputs([output, report], [model_name, *sources])
+    check_outputs([output, report, overlay], [model_name, *sources])
     names = Counter(map(name_without_ending, sources))
     if twice := [name for name, count in names.items() if count > 1]:
         raise HarkenError(
             f"Several inputs are called {listed(twice)}, and their rows would mix. Rename them, "
             "or run them apart."
         )
+    if blank and not overlay:
+        raise HarkenError("--blank goes with --overlay OUT.mp4.")
+    if overlay and (len(sources) > 1 or overlay.suffix.lower() != ".mp4"):
+        raise HarkenError("--overlay takes one input, and a name that ends in .mp4.")
+    files: dict[Path, Content] = {}
     with working():
         model = harken.load_model(model_name).with_fall_threshold(fall_threshold)
-        predictions = [harken.predict(model, source, live=live, **reading) for source in sources]
-    table = to_csv(predictions)
-    files = {output: table.encode()} if output else {}
-    if report:
-        from harken.report.pages import prediction_page
+        model = model.ignoring_zones(zones)
+        if overlay:
+            from harken.report.overlay import Overlay
 
-        files[report] = prediction_page(predictions).encode()
-    write_atomically(files)
+            drawn = Overlay(model, harken.read(sources[0], **reading), live=live, blank=blank)
+            predictions, files[overlay] = [drawn.prediction], drawn.write
+        else:
+            predictions = [harken.predict(model, each, live=live, **reading) for each in sources]
+        table = to_csv(predictions)
+        if output:
+            files[output] = table.encode()
+        if report:
+            from harken.report.pages import prediction_page
+
+            files[report] = prediction_page(predictions).encode()
+        write_atomically(files)
     if not output:
         sys.stdout.write(table)
     for prediction in predictions:

@@ -68,14 +68,17 @@ def evaluate(
 def tune(
     data: shared.Data,
     output: shared.ModelOutput,
-    search: Annotated[shared.Search, Option(help="How to pick settings.")] = shared.Search.bat,
+    search: Annotated[
+        shared.Search | None,
+        Option(help="How to pick settings. [default: bat; arithmetic for aoa-lstmae]"),
+    ] = None,
     trials: Annotated[int, Option(metavar="N", help="Trials in all, earlier runs' too.")] = 30,
     metric: Annotated[
         str | None,
         Option(
             metavar="NAME",
-            help="accuracy, balanced_accuracy, f1 or precision. [default: f1; accuracy for a "
-            "published method]",
+            help="accuracy, balanced_accuracy, f1 or precision. [default: f1; for a published "
+            "method, accuracy or balanced_accuracy]",
         ),
     ] = None,
     split: Annotated[
@@ -116,7 +119,9 @@ def tune(
 
 @takes(RUNNING, READING)
 def reproduce(
-    method: Annotated[str, Argument(metavar="METHOD", help="boa-evchar or gru-ecnn.")],
+    method: Annotated[
+        str, Argument(metavar="METHOD", help="boa-evchar, gru-ecnn, aoa-lstmae or rgbd-adl.")
+    ],
     data: Annotated[
         str | None,
         Option("--data", metavar="DATA", help="Use this data set, not the usual stand-ins."),

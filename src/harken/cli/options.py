@@ -42,11 +42,11 @@ Data = Annotated[
     Argument(
         metavar="DATA",
         help="A folder with a labels.csv, or a public set: uci-hapt, uci-har, sisfall, "
-        "weda-fall, sphere, uci-walking, whugait-1 to 4, ou-isir.",
+        "weda-fall, sphere, uci-walking, whugait-1 to 4, ou-isir, urfall, utd-mhad.",
     ),
 ]
 ModelName = Annotated[
-    str, Argument(metavar="MODEL", help="A model file, or a bundled model: waist, wrist.")
+    str, Argument(metavar="MODEL", help="A model file, or a bundled model: waist, wrist, camera.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Live = Annotated[
@@ -73,6 +73,12 @@ READING = {
     "rate_hz": Annotated[
         float | None,
         Option("--rate", metavar="HZ", help="Take the samples as evenly spaced at this rate."),
+    ],
+    "fps": Annotated[
+        float | None,
+        Option(
+            "--fps", metavar="HZ", help="The same for a camera's frames; a folder of them needs it."
+        ),
     ],
     "acc_unit": Annotated[
         str | None, Option(metavar="UNIT", help="Unit of acceleration: m/s^2, g or mg.")
@@ -104,7 +110,8 @@ RUNNING = {
 }
 LEARNING = {
     "method": Annotated[
-        str | None, Option(metavar="NAME", help="default, boa-evchar or gru-ecnn.")
+        str | None,
+        Option(metavar="NAME", help="default, boa-evchar, gru-ecnn, aoa-lstmae or rgbd-adl."),
     ],
     "settings": Annotated[
         list[str] | None,
@@ -116,6 +123,12 @@ LEARNING = {
     "unlabelled": Annotated[
         Unlabelled | None,
         Option(help="Leave unlabelled time out, or learn it as other. [default: ignore]"),
+    ],
+    "streams": Annotated[
+        list[str] | None,
+        Option(
+            "--stream", metavar="NAME", help="Use only this stream: video, depth, acc; repeatable."
+        ),
     ],
     "any_orientation": Annotated[
         bool | None, Option("--any-orientation", help="Learn however the device is turned.")

@@ -25,6 +25,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | str | 
 
 
 def _is_read_with(path: Path, sources: list[Path]) -> bool:
+    from harken.readers.pictures import is_image, is_video
     from harken.readers.tables import is_table
 
-    return is_table(path) and any(folder in sources for folder in path.parents[:2])
+    is_read = is_table(path) or is_video(path) or is_image(path)
+    return is_read and any(folder in sources for folder in path.parents[:2])

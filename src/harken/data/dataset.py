@@ -7,8 +7,19 @@ from typing import Literal
 import numpy as np
 
 from harken.data.arrays import Mask, Seconds
-from harken.data.episodes import FALL, NO_DATA, OTHER, Episode, Episodes, difference, inside
+from harken.data.episodes import (
+    FALL,
+    NO_DATA,
+    NOT_SEEN,
+    OTHER,
+    Episode,
+    Episodes,
+    difference,
+    inside,
+)
+from harken.data.errors import HarkenError, listed
 from harken.data.recording import Recording
+from harken.data.units import stream_name
 
 #: What labels name: what the person is doing, or who is walking.
 Target = Literal["activity", "subject"]
@@ -85,7 +96,7 @@ class Dataset:
     @property
     def activities(self) -> list[str]:
         labels = {episode.label for item in self for episode in item.episodes}
-        return sorted(labels - {FALL, NO_DATA})
+        return sorted(labels - {FALL, NO_DATA, NOT_SEEN})
 
     @property
     def fall_count(self) -> int:
@@ -102,6 +113,21 @@ class Dataset:
 
     def without_subjects(self, subjects: Collection[str]) -> "Dataset":
         return self.of_subjects(set(self.subjects) - set(subjects))
+
+    def with_streams(self, names: Collection[str]) -> "Dataset":
+        """With only the streams that have one of these names, or the name of their kind."""
+        items = []
+        for item in self:
+            streams = item.recording.streams
+            known = [{s.name, s.kind.value, stream_name("", s.kind)} for s in streams]
+            if missing := set(names).difference(*known):
+                raise HarkenError(
+                    f"{item.recording.name} has no stream {listed(sorted(missing))}; it has "
+                    f"{listed(stream.name for stream in streams)}."
+                )
+            kept = tuple(s for s, its in zip(streams, known, strict=True) if its & set(names))
+            items.append(replace(item, recording=replace(item.recording, streams=kept)))
+        return replace(self, items=tuple(items))
 
     def with_unlabelled_as_other(self) -> "Dataset":
         return replace(self, items=tuple(item.with_unlabelled_as_other() for item in self))

@@ -10,6 +10,8 @@ from harken.data.arrays import Integers, Mask, Seconds
 FALL = "fall"
 OTHER = "other"
 NO_DATA = "no_data"
+#: A camera works, and finds nobody.
+NOT_SEEN = "not_seen"
 
 #: What `label_at` gives for a time that no episode covers.
 UNLABELLED = -1

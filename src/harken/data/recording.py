@@ -11,48 +11,10 @@ import numpy as np
 
 from harken.data.arrays import Floats, Seconds
 from harken.data.clock import Clock
+from harken.data.footage import Footage
 from harken.data.samples import CHUNK_SAMPLES, Samples, SampleStore, in_chunks
-from harken.data.units import Kind
-
-#: Samples further apart than this have a gap between them; closer ones are interpolated.
-MAX_SAMPLE_SPACING_S = 1.0
-
-_SHORT_NAMES = {
-    Kind.ACCELERATION: "acc",
-    Kind.LINEAR_ACCELERATION: "linear_acc",
-    Kind.ANGULAR_RATE: "gyr",
-    Kind.MAGNETIC_FIELD: "mag",
-    Kind.OTHER: "other",
-}
-
-
-def stream_name(device: str, kind: Kind) -> str:
-    return f"{device}_{_SHORT_NAMES[kind]}" if device else _SHORT_NAMES[kind]
-
-
-@dataclass(frozen=True)
-class Timing:
-    start_s: float
-    last_s: float
-    rate_hz: float
-    #: Start and end of each gap, shape (n, 2).
-    gaps_s: Seconds
-
-    @staticmethod
-    def of(store: SampleStore) -> "Timing":
-        """Measure samples that are in time order. The rate is the mean outside gaps."""
-        start_s = last_s = float(store[:1].time_s[0])
-        gaps = []
-        for chunk in in_chunks(store):
-            time_s = np.concatenate([[last_s], chunk.time_s])
-            before = np.flatnonzero(np.diff(time_s) > MAX_SAMPLE_SPACING_S)
-            gaps.append(np.column_stack([time_s[before], time_s[before + 1]]))
-            last_s = float(time_s[-1])
-        gaps_s = np.concatenate(gaps)
-        steps, span_s = len(store) - 1, last_s - start_s
-        if len(gaps_s) < steps / 2:
-            steps, span_s = steps - len(gaps_s), span_s - float(np.diff(gaps_s).sum())
-        return Timing(start_s, last_s, steps / span_s if span_s > 0 else 0.0, gaps_s)
+from harken.data.timing import Timing
+from harken.data.units import Kind, stream_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +45,11 @@ class Signal:
 
     @cached_property
     def timing(self) -> Timing:
-        return Timing.of(self.store)
+        return Timing.of(chunk.time_s for chunk in in_chunks(self.store))
 
     @property
     def end_s(self) -> float:
-        """The end of the last sample's period."""
-        return self.timing.last_s + 1 / max(self.timing.rate_hz, 1 / MAX_SAMPLE_SPACING_S)
+        return self.timing.end_s
 
     def __len__(self) -> int:
         return len(self.store)
@@ -108,11 +69,18 @@ class Signal:
         return self[row_at(start_s) : row_at(end_s)]
 
 
+Stream = Signal | Footage
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     name: str
-    streams: tuple[Signal, ...]
+    streams: tuple[Stream, ...]
     clock: Clock = field(default_factory=Clock)
+
+    @property
+    def signals(self) -> list[Signal]:
+        return [stream for stream in self.streams if isinstance(stream, Signal)]
 
     @property
     def start_s(self) -> float:
@@ -127,8 +95,8 @@ class Recording:
         return list(dict.fromkeys(doubt for stream in self.streams for doubt in stream.doubts))
 
     def within(self, spans_s: Seconds) -> "Recording":
-        """With gaps in place of all other time."""
-        kept = [(s, Samples.join([s.between(*span) for span in spans_s])) for s in self.streams]
+        """Its signals, with gaps in place of all other time."""
+        kept = [(s, Samples.join([s.between(*span) for span in spans_s])) for s in self.signals]
         streams = tuple(replace(s, store=samples, to_si=1.0) for s, samples in kept)
         return replace(self, streams=streams)
 
@@ -136,8 +104,13 @@ class Recording:
         """What was read, as `harken inspect --json` prints it."""
         return {"recording": self.name, "streams": [self._describe(s) for s in self.streams]}
 
-    def _describe(self, stream: Signal) -> dict[str, Any]:
+    def _describe(self, stream: Stream) -> dict[str, Any]:
         timing, written = stream.timing, self.clock.written
+        content: dict[str, Any]
+        if isinstance(stream, Footage):
+            content = {"first": None, "width": stream.size[0], "height": stream.size[1]}
+        else:
+            content = {"first": [float(f"{value:.7g}") for value in stream[:1].values[0]]}
         return {
             "name": stream.name,
             "kind": stream.kind.value,
@@ -147,7 +120,7 @@ class Recording:
             "rate_hz": round(timing.rate_hz, 3),
             "start": written(timing.start_s),
             "duration_s": round(stream.end_s - timing.start_s, 3),
-            "first": [float(f"{value:.7g}") for value in stream[:1].values[0]],
+            **content,
             "gaps": [{"start": written(a), "end": written(b)} for a, b in timing.gaps_s],
             "doubts": list(stream.doubts),
         }

@@ -1,4 +1,4 @@
-"""Kinds of signal and their units. Inside Harken everything is SI."""
+"""Kinds of signal and their units. Inside Harken every signal is SI."""
 
 import math
 from enum import StrEnum
@@ -11,6 +11,8 @@ class Kind(StrEnum):
     LINEAR_ACCELERATION = "linear_acceleration"
     ANGULAR_RATE = "angular_rate"
     MAGNETIC_FIELD = "magnetic_field"
+    VIDEO = "video"
+    DEPTH = "depth"
     OTHER = "other"
 
     @property
@@ -20,12 +22,31 @@ class Kind(StrEnum):
             Kind.LINEAR_ACCELERATION: "acceleration without gravity",
             Kind.ANGULAR_RATE: "angular rate",
             Kind.MAGNETIC_FIELD: "magnetic field",
+            Kind.VIDEO: "colour video",
+            Kind.DEPTH: "16-bit depth frames",
             Kind.OTHER: "values in an unknown unit",
         }[self]
 
     @property
     def unit(self) -> str | None:
-        return next(iter(TO_SI.get(self, ())), None)
+        return "mm" if self is Kind.DEPTH else next(iter(TO_SI.get(self, ())), None)
+
+    @property
+    def from_camera(self) -> bool:
+        return self in {Kind.VIDEO, Kind.DEPTH}
+
+
+_SHORT_NAMES = {
+    Kind.ACCELERATION: "acc",
+    Kind.LINEAR_ACCELERATION: "linear_acc",
+    Kind.ANGULAR_RATE: "gyr",
+    Kind.MAGNETIC_FIELD: "mag",
+}
+
+
+def stream_name(device: str, kind: Kind) -> str:
+    short = _SHORT_NAMES.get(kind, kind.value)
+    return f"{device}_{short}" if device else short
 
 
 _ACCELERATION = {"m/s^2": 1.0, "g": GRAVITY_MPS2, "mg": GRAVITY_MPS2 / 1000}

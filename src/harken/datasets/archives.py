@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 
 from harken.data.arrays import Floats
+from harken.data.downloads import cache_folder, download
 from harken.data.errors import HarkenError
 
 DATA_VARIABLE = "HARKEN_DATA"
@@ -48,14 +49,7 @@ class Archive:
         )
         if self.sha256 is None:
             raise HarkenError(f"{self.name} is not on this computer. {advice}")
-        import pooch
-
-        try:
-            cache = pooch.os_cache("harken")
-            return Path(pooch.retrieve(self.address, self.sha256, f"{self.name}.zip", cache))
-        except (OSError, ValueError) as error:
-            cause = "its hash is wrong" if "SHA256" in str(error) else type(error).__name__
-            raise HarkenError(f"{self.name} could not be downloaded ({cause}). {advice}") from error
+        return download(self.address, self.sha256, cache_folder() / f"{self.name}.zip", advice)
 
     def files(self, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
         """Each file whose path ends in `pattern`, in no set order. Nothing is unpacked to disk."""

@@ -1,6 +1,5 @@
 """One's own recordings with their labels, from a folder or from memory."""
 
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,18 @@ from harken.data.dataset import Dataset, LabelledRecording, Source
 from harken.data.errors import HarkenError, listed, warn
 from harken.data.progress import progress
 from harken.readers.labels import LabelRows, name_key, open_labels, rows_by_recording
+from harken.readers.names import name_without_ending, natural_order
 from harken.readers.options import ReadOptions
+from harken.readers.pictures import is_video
 from harken.readers.recordings import LABELS_NAME, read_recording
-from harken.readers.tables import Table, from_frame, is_table, name_without_ending
+from harken.readers.tables import Table, from_frame, is_table
 
 
 def load_folder(folder: Path, options: ReadOptions) -> Dataset:
     entries = [
-        p for p in sorted(folder.iterdir()) if is_table(p) or (p.is_dir() and p.name[0] not in "._")
+        p
+        for p in sorted(folder.iterdir())
+        if is_table(p) or is_video(p) or (p.is_dir() and p.name[0] not in "._")
     ]
     labels = [p for p in entries if p.is_file() and name_without_ending(p).lower() == LABELS_NAME]
     if len(labels) != 1:
@@ -81,7 +84,7 @@ def _labelled(
             rows = found[recording_name][1].joined(rows)
         found[recording_name] = (source, rows)
     items = []
-    for recording_name in progress(sorted(found, key=_natural_order), "Recordings", len(found)):
+    for recording_name in progress(sorted(found, key=natural_order), "Recordings", len(found)):
         source, rows = found[recording_name]
         recording = read_recording(source, options, recording_name)
         if episodes := rows.episodes(recording, options.zone):
@@ -91,8 +94,3 @@ def _labelled(
     if not items:
         raise HarkenError(f"{labels.place}: every label is no_data.")
     return Dataset(Source(name), tuple(items))
-
-
-def _natural_order(name: str) -> list[str]:
-    """day2 before day10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

@@ -12,11 +12,13 @@ from harken.datasets import (
     uci_hapt,
     uci_har,
     uci_walking,
+    urfall,
+    utd_mhad,
     weda_fall,
     whugait,
 )
 
-_MODULES = (uci_hapt, uci_har, sisfall, weda_fall, sphere, uci_walking, ou_isir)
+_MODULES = (uci_hapt, uci_har, sisfall, weda_fall, sphere, uci_walking, ou_isir, urfall, utd_mhad)
 LOADERS: dict[str, Callable[[], Dataset]] = {
     **{module.SOURCE.name: module.load for module in _MODULES},
     **{f"whugait-{number}": partial(whugait.load, number) for number in whugait.NUMBERS},

@@ -116,7 +116,7 @@ def to_table(recording: Recording) -> pl.DataFrame:
     """A recording whose streams share their times, in the layout of one's own files."""
     columns = {
         f"{stream.name}_{axis} ({stream.kind.unit})": values
-        for stream in recording.streams
+        for stream in recording.signals
         for axis, values in zip("xyz", stream[:].values.T, strict=True)
     }
-    return pl.DataFrame({"time": recording.streams[0][:].time_s, **columns})
+    return pl.DataFrame({"time": recording.signals[0][:].time_s, **columns})

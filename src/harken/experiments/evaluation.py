@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 from harken.data.dataset import Dataset
 from harken.data.episodes import OTHER
 from harken.data.errors import HarkenError, listed, warn
+from harken.experiments.looking import looked_at
 from harken.experiments.results import ActivityScores, Evaluation, FallScores
 from harken.experiments.trials import Trial
 from harken.experiments.workers import Machines
+from harken.methods.camera.lenses import BodyLens
 from harken.methods.model import Model
-from harken.methods.needs import inertial_needs
+from harken.methods.needs import needs_of
 from harken.methods.prediction import Prediction
 from harken.scoring.activities import Probabilities
 from harken.scoring.splits import Fold, Split, default_split, make_folds, official_fold
@@ -53,10 +55,12 @@ def check_fold(fold: Fold, split: Split) -> Fold:
 
 def fit_on(machines: Machines, dataset: Dataset, recipe: "Recipe") -> Model:
     """Train the fall detector and the recognizer side by side, if there is room."""
-    from harken.methods.training import PARTS, assemble, check_classes
+    from harken.methods.training import PARTS, assemble, check_classes, fit_lens
 
     check_classes(dataset, recipe)
-    needs = inertial_needs(dataset)
+    needs = needs_of(dataset, recipe.method)
+    if needs[0].kind.from_camera:
+        dataset = looked_at(machines, dataset, needs[0], fit_lens(dataset, needs[0], recipe))
     with machines.sharing(dataset) as workers:
         parts = [workers.submit(part, needs, recipe) for part in PARTS]
         return assemble(dataset, needs, *map(workers.result, parts))
@@ -99,7 +103,10 @@ def evaluate_method(
     fall_threshold: float | None = None,
 ) -> Evaluation:
     """Train on each fold's training part, and score all the test parts together."""
-    split = split or default_split(dataset)
+    split, (need, *_) = split or default_split(dataset), needs_of(dataset, recipe.method)
+    # A lens that is trained must not see the test part, so each fold has its own.
+    if need.kind.from_camera and not recipe.sees_whole_frames:
+        dataset = looked_at(machines, dataset, need, BodyLens(need.kind))
     parts = [
         check_fold(f, split) for f in make_folds(dataset, split, folds=folds, seed=recipe.seed)
     ]
@@ -145,7 +152,7 @@ def evaluate_model(
             if data.source.name == dataset.source.name
         ]
     assumed, actual = model.card.placement, dataset.source.placement
-    if assumed and actual and assumed != actual:
+    if assumed and actual and not model.lens and assumed != actual:
         notes.append(f"The model assumes the placement {assumed}, and this data is from: {actual}.")
     tried = [(model, _answers(machines, model, test, live=live))]
     return _score([test], tried, f"model {model.name}", split or "none", notes, live=live)

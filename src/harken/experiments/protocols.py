@@ -10,8 +10,9 @@ from harken.data.dataset import Dataset
 from harken.data.episodes import union
 from harken.data.errors import HarkenError
 from harken.experiments.evaluation import check_fold
+from harken.methods.examples import Examples
 from harken.methods.needs import inertial_needs
-from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, Windows, cut_windows
+from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, cut_windows
 from harken.scoring.splits import Fold, make_folds, single_test_split
 
 _HOP_CELLS = WINDOW_CELLS // 2
@@ -30,8 +31,8 @@ class WindowProtocol:
 
     title: str
     labels: Sequence[str]
-    train: Windows
-    test: Windows
+    train: Examples
+    test: Examples
     #: The recordings that the windows come from, for a method that reads recordings.
     fold: Fold
     #: Who is in each training window, if the test is on other people.
@@ -45,7 +46,7 @@ class WindowProtocol:
             )
 
 
-def _windows(part: Dataset, whole: Dataset) -> Windows:
+def _windows(part: Dataset, whole: Dataset) -> Examples:
     hops = dict.fromkeys(whole.activities, _HOP_CELLS)
     return cut_windows(part, inertial_needs(whole), hops, whole=True)
 

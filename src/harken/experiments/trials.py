@@ -8,9 +8,11 @@ import numpy as np
 from harken.data.arrays import Seconds
 from harken.data.dataset import LabelledRecording
 from harken.data.episodes import NO_DATA, Episodes, difference, inside
-from harken.methods.falls import FALL_DELAY_S, Alarms
+from harken.methods.alarms import Alarms
+from harken.methods.contract import Beliefs
 from harken.methods.model import Model
 from harken.methods.prediction import Prediction, gather, updates
+from harken.methods.tracker import Update
 from harken.scoring.activities import Probabilities, Tally
 from harken.scoring.falls import CATCH_WITHIN_S, FallTally
 
@@ -23,8 +25,14 @@ class Trial:
 
     @staticmethod
     def run(model: Model, item: LabelledRecording, *, live: bool = False) -> "Trial":
-        steps = list(updates(model, item.recording, live=live))
-        rows = [beliefs for step in steps for beliefs in step.beliefs] if model.recognizer else []
+        rows: list[Beliefs] = []
+
+        def noting(update: Update) -> Update:
+            rows.extend(update.beliefs if model.recognizer else ())
+            return update
+
+        steps = map(noting, updates(model, item.recording, live=live))
+        prediction = gather(model, item.recording, steps)
         no_rows = np.empty((0, len(model.activities)))
         probabilities = Probabilities(
             model.activities,
@@ -32,7 +40,7 @@ class Trial:
             np.concatenate([np.empty(0), *(each.end_s for each in rows)]),
             np.concatenate([no_rows, *(each.probabilities for each in rows)], dtype=np.float32),
         )
-        return Trial(item, gather(model, item.recording, steps), probabilities)
+        return Trial(item, prediction, probabilities)
 
     def activity_tally(self, labels: Sequence[str]) -> Tally:
         return Tally.of(self.item, self.prediction.episodes, self.probabilities, labels)
@@ -54,7 +62,9 @@ class Trial:
             near_any = inside(alarms_s, self.item.episodes.falls.spans_s + margin_s)
             scored = inside(alarms_s, falls_s + margin_s) | (self.item.in_use(alarms_s) & ~near_any)
             alarms_s = alarms_s[scored]
-        return FallTally.of(falls_s, alarms_s, watched_s=watched_s, raised_after_s=FALL_DELAY_S)
+        return FallTally.of(
+            falls_s, alarms_s, watched_s=watched_s, raised_after_s=self.prediction.fall_delay_s
+        )
 
     def _watched_s(self) -> float:
         gaps = Episodes(each for each in self.prediction.episodes if each.label == NO_DATA)

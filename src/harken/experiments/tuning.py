@@ -7,20 +7,27 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from harken.data.dataset import Dataset
 from harken.data.errors import HarkenError, listed
+from harken.data.footage import Footage
 from harken.data.samples import in_chunks
 from harken.experiments.evaluation import check_fold, score_folds, try_fold
+from harken.experiments.looking import looked_at
 from harken.experiments.results import ActivityScores, Evaluation, FallScores, without_nan
 from harken.experiments.searching import Search, SearchResult
 from harken.experiments.trials import Trial
 from harken.experiments.workers import Machines
+from harken.methods.camera.examples import FALLEN, cut_examples
+from harken.methods.camera.fallen import FallenDetector
 from harken.methods.model import Model
-from harken.methods.needs import inertial_needs
+from harken.methods.needs import needs_of
 from harken.methods.published import PUBLISHED
-from harken.methods.recipe import FALLS_PREFIX, Recipe
+from harken.methods.recipe import Recipe
 from harken.methods.settings import Values
-from harken.methods.training import assemble, check_classes, fit, fit_recognizer
+from harken.methods.training import assemble, check_classes, fit, fit_lens, fit_recognizer
+from harken.scoring.activities import Tally
 from harken.scoring.splits import (
     Fold,
     Split,
@@ -34,6 +41,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 METRICS = ("accuracy", "balanced_accuracy", "f1", "precision")
+#: Precision alone is won by raising almost no alarm, so it is nobody's default.
+_USUAL_METRICS = {"default": "f1", "aoa-lstmae": "balanced_accuracy"}
 _INNER_FOLDS = 3
 _LEAST_S_A_LABEL = 10.0
 
@@ -93,8 +102,8 @@ def tune_method(
     split: Split | None = None,
     record: Path | None = None,
 ) -> Tuning:
-    """Settings named in `fixed` keep the recipe's values. Published methods go by accuracy."""
-    metric = metric or ("accuracy" if recipe.method in PUBLISHED else "f1")
+    """Settings named in `fixed` keep the recipe's values."""
+    metric = metric or _USUAL_METRICS.get(recipe.method, "accuracy")
     if metric not in METRICS:
         raise HarkenError(f"Unknown metric {metric!r}. Use {listed(METRICS)}.")
     if split == "random":
@@ -102,15 +111,23 @@ def tune_method(
     check_classes(dataset, recipe)
     split = split or single_test_split(dataset)
     outer = check_fold(make_folds(dataset, split, seed=recipe.seed)[0], split)
-    learned = {True: outer.train.fall_count > 0, False: len(outer.train.activities) > 1}
-    space = {
-        name: setting
-        for name, setting in recipe.settings.items()
-        if setting.searched and name not in fixed and learned[name.startswith(FALLS_PREFIX)]
-    }
+    need, *_ = needs_of(dataset, recipe.method)
+    searchable = recipe.searchable(
+        camera=need.kind.from_camera,
+        activities=len(outer.train.activities) > 1,
+        falls=outer.train.fall_count > 0,
+    )
+    space = {name: setting for name, setting in searchable.items() if name not in fixed}
     if not space:
         raise HarkenError("Every setting is fixed, so there is nothing to search. Use train.")
-    job = _Job(_inner_folds(outer.train, recipe.seed), recipe, metric)
+    # Frames are looked at once for all trials. A lens that learned from one inner fold's training
+    # part has seen the others' validation parts, so then that fold is the only one.
+    inner = slice(1 if recipe.sees_whole_frames else None)
+    if need.kind.from_camera:
+        lens = fit_lens(_inner_folds(outer.train, recipe.seed)[0].train, need, recipe)
+        dataset = looked_at(machines, dataset, need, lens)
+        outer = make_folds(dataset, split, seed=recipe.seed)[0]
+    job = _Job(_inner_folds(outer.train, recipe.seed)[inner], recipe, metric)
     name = f"{recipe.method} {search.algorithm} {_fingerprint(outer.train, job, list(space))}"
     with machines.sharing(job) as workers:
         found = search.run(
@@ -137,8 +154,8 @@ def _inner_folds(train: Dataset, seed: int) -> list[Fold]:
 def _score(job: _Job, values: Values, number: int) -> float:
     """The metric for activities, the F1 of falls, or the mean of the two."""
     fold, recipe = job.folds[number], job.recipe.with_values(values)
-    if recipe.method in PUBLISHED:
-        needs = inertial_needs(fold.train)
+    if recipe.method in PUBLISHED and not recipe.sees_whole_frames:
+        needs = needs_of(fold.train, recipe.method)
         model = assemble(fold.train, needs, None, fit_recognizer(fold.train, needs, recipe))
     else:
         model = fit(fold.train, recipe)
@@ -147,9 +164,17 @@ def _score(job: _Job, values: Values, number: int) -> float:
         labels = sorted({*model.activities, *fold.test.activities})
         tally = ActivityScores.pooled(trials, labels).tally
         scores.append(tally.overall()[job.metric])
-    if model.fall_detector:
+    if isinstance(model.fall_detector, FallenDetector):
+        scores.append(_frame_tally(model.fall_detector, fold.test).overall()[job.metric])
+    elif model.fall_detector:
         scores.append(FallScores(model.fall_detector.threshold, trials).tally.f1)
     return fmean([score for score in scores if not math.isnan(score)] or [0.0])
+
+
+def _frame_tally(detector: FallenDetector, test: Dataset) -> Tally:
+    judge = detector.recognizer
+    frames = cut_examples(test, detector.need, FALLEN, judge.classifier, judge.windowing, None)
+    return Tally.of_examples(frames.label, judge.classifier.predict_proba(frames.values))
 
 
 def _fingerprint(train: Dataset, job: _Job, searched: list[str]) -> str:
@@ -159,8 +184,11 @@ def _fingerprint(train: Dataset, job: _Job, searched: list[str]) -> str:
     digest = hashlib.sha256(repr(about).encode())
     for item in train:
         digest.update(repr((item.subject, item.episodes, item.used_s.tolist())).encode())
-        for chunk in (chunk for stream in item.recording.streams for chunk in in_chunks(stream)):
+        for chunk in (chunk for stream in item.recording.signals for chunk in in_chunks(stream)):
             digest.update(chunk.time_s.tobytes() + chunk.values.tobytes())
+        for footage in (each for each in item.recording.streams if isinstance(each, Footage)):
+            _, first = next(iter(footage.store))
+            digest.update(footage.store.time_s.tobytes() + np.asarray(first).tobytes())
     return digest.hexdigest()[:12]
 
 

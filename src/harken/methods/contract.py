@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from harken.data.arrays import Floats, Seconds
-from harken.data.samples import Samples
 from harken.learning.curves import LearningCurve
 from harken.learning.stored import Arrays
 from harken.methods.needs import Need
@@ -25,7 +24,8 @@ class Beliefs:
 class Listener(Protocol):
     """A recognizer at work on one person's streams, with a bounded look-ahead."""
 
-    def push(self, stream: str, samples: Samples) -> None: ...
+    def push(self, stream: str, chunk: Any, /) -> None:
+        """A signal's `Samples`, or a camera's `Views`."""
 
     def advance(self, now_s: float) -> None: ...
 
@@ -61,3 +61,40 @@ class Recognizer(Protocol):
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
         """Settings for the model file's manifest, and plain arrays."""
         ...
+
+
+class Impact(NamedTuple):
+    """A moment that might be a fall."""
+
+    time_s: float
+    #: The chance that it is one.
+    probability: float
+
+
+class Watch(Protocol):
+    """A fall detector at work on one person's streams. It is the same live and offline."""
+
+    def push(self, stream: str, chunk: Any, /) -> None: ...
+
+    def advance(self, now_s: float) -> None: ...
+
+    def pull(self) -> Iterator[Impact]: ...
+
+
+class Detector(Protocol):
+    """A trained detector of falls."""
+
+    @property
+    def need(self) -> Need: ...
+
+    @property
+    def threshold(self) -> float: ...
+
+    @property
+    def delay_s(self) -> float:
+        """From an impact until it is judged."""
+        ...
+
+    def watch(self, start_s: float) -> Watch: ...
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]: ...

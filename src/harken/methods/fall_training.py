@@ -14,7 +14,7 @@ from harken.data.samples import Samples
 from harken.data.units import Kind
 from harken.learning.trees import Trees
 from harken.methods.falls import FallDetector
-from harken.methods.needs import Need, find_streams
+from harken.methods.needs import Need, find_signals
 from harken.methods.stretches import stretches
 from harken.motion.augmentation import handled, sampled_at, turned
 from harken.motion.blocks import RATE_HZ
@@ -176,7 +176,7 @@ def _versions(
     item: LabelledRecording, need: Need, settings: FallSettings, rng: np.random.Generator
 ) -> Iterator[list[_Examples]]:
     """For each stretch, its impacts as recorded, on each simulated device, and turned by hand."""
-    signal = find_streams(item.recording, [need])[need.name]
+    signal = find_signals(item.recording, [need])[need.name]
     for stretch in stretches(item, [need], item.used_s):
         time_s = stretch.time_s
         own_s = time_s[[stretch.own.start, stretch.own.stop - 1]]

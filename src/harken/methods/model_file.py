@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,13 @@ from harken.data.extras import MissingExtraError
 from harken.data.files import PathLike, write_atomically
 from harken.data.units import Kind
 from harken.learning.stored import Arrays
-from harken.learning.trees import Trees
-from harken.methods.contract import Recognizer
+from harken.methods.camera.lenses import BodyLens, Lens
+from harken.methods.contract import Detector, Recognizer
 from harken.methods.falls import FallDetector
 from harken.methods.inertial import InertialRecognizer
 from harken.methods.model import Card, Model, TrainingData
 from harken.methods.needs import Need
-from harken.methods.published import PUBLISHED
+from harken.methods.published import PUBLISHED, WHOLE_FRAMES
 from harken.methods.windowed import WindowRecognizer
 
 FORMAT_VERSION = 1
@@ -52,7 +52,7 @@ def save_model(model: Model, path: PathLike) -> None:
 
 
 def load_model(source: PathLike) -> Model:
-    """Open a model file, or a bundled model by its name: `waist` or `wrist`."""
+    """Open a model file, or a bundled model by its name: `waist`, `wrist` or `camera`."""
     path = Path(source)
     if not path.is_file():
         bundled = {file.stem: file for file in sorted(BUNDLED_FOLDER.glob("*.harken"))}
@@ -101,12 +101,10 @@ def _take_apart(model: Model) -> tuple[dict[str, Any], Arrays]:
     settings, arrays = model.recognizer.to_stored() if model.recognizer else (None, {})
     falls = None
     if detector := model.fall_detector:
-        arrays = {**arrays, **detector.trees.to_arrays("falls")}
-        falls = {
-            "stream": asdict(detector.need),
-            "calibration": detector.calibration,
-            "threshold": detector.threshold,
-        }
+        own, own_arrays = detector.to_stored()
+        arrays = {**arrays, **own_arrays}
+        falls = {"stream": asdict(detector.need), **own, "threshold": detector.threshold}
+    arrays = {**arrays, **(model.lens.to_arrays() if model.lens else {})}
     manifest = {
         "format_version": FORMAT_VERSION,
         "written_by": f"harken {version('harken')}",
@@ -120,32 +118,54 @@ def _take_apart(model: Model) -> tuple[dict[str, Any], Arrays]:
     return manifest, arrays
 
 
-def _put_together(manifest: dict[str, Any], arrays: Arrays, name: str) -> Model:
-    def need(stored: dict[str, str]) -> Need:
-        return Need(Kind(stored["kind"]), stored["device"])
+def _need(stored: dict[str, str]) -> Need:
+    return Need(Kind(stored["kind"]), stored["device"])
 
-    recognizer: Recognizer | None = None
-    detector = None
-    if manifest["settings"] is not None:
-        labels = [str(label) for label in manifest["labels"]]
-        needs = [need(stream) for stream in manifest["streams"]]
-        method, stored = manifest["method"], (labels, needs, manifest["settings"], arrays)
-        if method in PUBLISHED:
-            recognizer = WindowRecognizer.from_stored(method, *stored)
-        else:
-            recognizer = InertialRecognizer.from_stored(*stored)
-    if falls := manifest["falls"]:
-        slope, offset = map(float, falls["calibration"])
-        trees = Trees.from_arrays(arrays, "falls")
-        detector = FallDetector(need(falls["stream"]), trees, (slope, offset), falls["threshold"])
+
+def _recognizer(manifest: dict[str, Any], arrays: Arrays) -> Recognizer | None:
+    if manifest["settings"] is None:
+        return None
+    labels, needs = list(map(str, manifest["labels"])), list(map(_need, manifest["streams"]))
+    method, stored = manifest["method"], (labels, needs, manifest["settings"], arrays)
+    if needs[0].kind.from_camera:
+        from harken.methods.camera.recognizer import ClipRecognizer
+
+        return ClipRecognizer.from_stored(method, *stored)
+    if method in PUBLISHED:
+        return WindowRecognizer.from_stored(method, *stored)
+    return InertialRecognizer.from_stored(*stored)
+
+
+def _detector(manifest: dict[str, Any], arrays: Arrays) -> Detector | None:
+    if not (falls := manifest["falls"]):
+        return None
+    need = _need(falls["stream"])
+    if "fallen" in falls:
+        from harken.methods.camera.fallen import FallenDetector
+
+        return FallenDetector.from_stored(manifest["method"], need, falls, arrays)
+    if need.kind.from_camera:
+        from harken.methods.camera.falls import DescentDetector
+
+        return DescentDetector.from_stored(need, falls, arrays)
+    return FallDetector.from_stored(need, falls, arrays)
+
+
+def _lens(method: str, need: Need, arrays: Arrays) -> Lens | None:
+    if method == WHOLE_FRAMES:
+        from harken.methods.camera.resnet_lens import ResNetLens
+
+        return ResNetLens.from_arrays(arrays)
+    return BodyLens(need.kind) if need.kind.from_camera else None
+
+
+def _put_together(manifest: dict[str, Any], arrays: Arrays, name: str) -> Model:
     card = manifest["card"]
     trained_on = tuple(
         TrainingData(Source(**data["source"]), tuple(data["subjects"]), data["recordings"])
         for data in card["trained_on"]
     )
-    return Model(
-        recognizer,
-        detector,
-        Card(card["placement"], trained_on, dict(card["scores"]), card["target"]),
-        name,
-    )
+    about = Card(card["placement"], trained_on, dict(card["scores"]), card["target"])
+    model = Model(_recognizer(manifest, arrays), _detector(manifest, arrays), about, name)
+    model = replace(model, lens=_lens(manifest["method"], model.needs[0], arrays))
+    return model.with_fall_threshold(manifest["falls"] and manifest["falls"]["threshold"])

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from harken.data.dataset import Dataset
 from harken.data.errors import HarkenError, listed, warn
-from harken.data.recording import Recording, Signal, stream_name
-from harken.data.units import Kind
+from harken.data.footage import Footage
+from harken.data.recording import Recording, Signal, Stream
+from harken.data.units import Kind, stream_name
+from harken.methods.published import PUBLISHED
 
-MIN_RATE_HZ = 10.0
+MIN_RATE_HZ, MIN_FPS = 10.0, 5.0
 #: A nominal 10 Hz often runs a little slow.
 _RATE_TOLERANCE = 0.9
 
@@ -32,7 +34,7 @@ def kinds_by_name(needs: Sequence[Need]) -> dict[str, Kind]:
 
 def find_streams(
     recording: Recording, needs: Sequence[Need], placement: str | None = None
-) -> dict[str, Signal]:
+) -> dict[str, Stream]:
     """The recording's stream for each need, by the need's name."""
     one_device = len({need.device for need in needs}) == 1
     found = {}
@@ -43,18 +45,41 @@ def find_streams(
             named = [stream for stream in of_kind if not (stream.device and need.device)]
         if not named:
             raise _refusal(recording, need, of_kind)
-        rate_hz = named[0].timing.rate_hz
-        if rate_hz < MIN_RATE_HZ * _RATE_TOLERANCE:
-            raise HarkenError(
-                f"{recording.name}: {named[0].name} is sampled at {rate_hz:.3g} Hz, and the model "
-                f"needs at least {MIN_RATE_HZ:g} Hz. If the times are not in seconds, pass "
-                "--time-unit."
-            )
+        _check_rate(recording, named[0])
         found[need.name] = named[0]
     return found
 
 
-def _refusal(recording: Recording, need: Need, of_kind: list[Signal]) -> HarkenError:
+def find_signals(recording: Recording, needs: Sequence[Need]) -> dict[str, Signal]:
+    return {k: v for k, v in find_streams(recording, needs).items() if isinstance(v, Signal)}
+
+
+def find_footage(recording: Recording, need: Need) -> Footage:
+    footage = find_streams(recording, [need])[need.name]
+    assert isinstance(footage, Footage)
+    return footage
+
+
+def _check_rate(recording: Recording, stream: Stream) -> None:
+    least_hz, advice = MIN_RATE_HZ, "If the times are not in seconds, pass --time-unit."
+    if stream.kind.from_camera:
+        least_hz, advice = MIN_FPS, "If its frames came faster than the file says, pass --fps."
+    if stream.timing.rate_hz < least_hz * _RATE_TOLERANCE:
+        cause = (
+            f"is sampled at {stream.timing.rate_hz:.3g} Hz" if len(stream) > 1 else "has one sample"
+        )
+        raise HarkenError(
+            " ".join(
+                [
+                    f"{recording.name}: {stream.name} {cause}, and the model needs at least "
+                    f"{least_hz:g} Hz.",
+                    *(stream.doubts or [advice]),
+                ]
+            )
+        )
+
+
+def _refusal(recording: Recording, need: Need, of_kind: list[Stream]) -> HarkenError:
     if len(of_kind) > 1 and not need.device:
         return HarkenError(
             f"{recording.name}: the model needs {need} from one device, and there are "
@@ -71,6 +96,27 @@ def _refusal(recording: Recording, need: Need, of_kind: list[Signal]) -> HarkenE
             ]
         )
     )
+
+
+def needs_of(dataset: Dataset, method: str) -> list[Need]:
+    """What a method learns from. The default takes a camera if every recording has one."""
+    shared = set(Kind).intersection(*({s.kind for s in i.recording.streams} for i in dataset))
+    if method in PUBLISHED:
+        kind = PUBLISHED[method][1]
+    elif dataset.target == "subject":
+        kind = Kind.ACCELERATION
+    else:
+        usable = [each for each in (Kind.VIDEO, Kind.DEPTH, Kind.ACCELERATION) if each in shared]
+        kind = usable[0] if usable else dataset.items[0].recording.streams[-1].kind
+        if len(usable) > 1:
+            warn(f"Only {kind.description} is used. Pick another stream with --stream.")
+    if not kind.from_camera:
+        return inertial_needs(dataset)
+    if dataset.target == "subject":
+        raise HarkenError(f"{method} does not tell who is walking. Leave out --target.")
+    for item in dataset:
+        find_footage(item.recording, Need(kind))
+    return [Need(kind)]
 
 
 def inertial_needs(dataset: Dataset) -> list[Need]:

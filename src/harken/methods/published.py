@@ -7,11 +7,20 @@ from typing import Any, ClassVar, Protocol, Self
 from numpy.typing import ArrayLike
 
 from harken.data.arrays import Floats
+from harken.data.units import Kind
 from harken.learning.curves import LearningCurve
 from harken.learning.stored import Arrays
 from harken.methods.settings import Setting, Values
 
-PUBLISHED = {"boa-evchar": "BoaEvchar", "gru-ecnn": "GruEcnn"}
+#: Each one's class, and the kind of stream that it reads.
+PUBLISHED = {
+    "boa-evchar": ("BoaEvchar", Kind.ACCELERATION),
+    "gru-ecnn": ("GruEcnn", Kind.ACCELERATION),
+    "aoa-lstmae": ("AoaLstmae", Kind.VIDEO),
+    "rgbd-adl": ("RgbdAdl", Kind.DEPTH),
+}
+#: It looks at the picture and not at the people in it, and detects falls in its own way.
+WHOLE_FRAMES = "aoa-lstmae"
 
 
 class WindowClassifier(Protocol):
@@ -44,7 +53,7 @@ def published_classifier(
     method: str, settings: Values | None = None, seed: int = 0
 ) -> WindowClassifier:
     module = import_module(f"harken.methods.{method.replace('-', '_')}")
-    classifier: WindowClassifier = getattr(module, PUBLISHED[method]).standard()
+    classifier: WindowClassifier = getattr(module, PUBLISHED[method][0]).standard()
     seeds = {name: seed for name in classifier.get_params() if name.endswith("random_state")}
     return classifier.set_params(**seeds, **(settings or {}))
 

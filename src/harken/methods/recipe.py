@@ -9,8 +9,8 @@ from sklearn.base import clone
 from harken.data.errors import HarkenError, listed
 from harken.methods.fall_training import FallSettings
 from harken.methods.inertial_training import InertialSettings
-from harken.methods.published import PUBLISHED, published_classifier, settings_of
-from harken.methods.settings import Setting, Values, checked
+from harken.methods.published import PUBLISHED, WHOLE_FRAMES, published_classifier, settings_of
+from harken.methods.settings import CAMERA_REGULARISATION, Setting, Values, checked
 
 METHODS = ("default", *PUBLISHED)
 FALLS_PREFIX = "falls__"
@@ -34,6 +34,16 @@ _DEFAULT = {
     "prior_correction": Setting(0.0, 1.0),
     **{FALLS_PREFIX + name: setting for name, setting in _FALLS.items()},
 }
+_CAMERA = {
+    "camera__regularisation": "regularisation",
+    "camera__falls__regularisation": "fall_regularisation",
+}
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    regularisation: float = 1.0
+    fall_regularisation: float = 0.3
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Recipe:
     #: The default method's settings. Its fall detector goes with every method.
     activities: InertialSettings = field(default_factory=InertialSettings)
     falls: FallSettings = field(default_factory=FallSettings)
+    camera: CameraSettings = field(default_factory=CameraSettings)
     #: A published method's settings. Those left out keep their stored values.
     published: Values = field(default_factory=dict)
 
@@ -52,11 +63,36 @@ class Recipe:
         if not 0 <= self.seed < 2**31:
             raise HarkenError(f"The seed must be from 0 to {2**31 - 1}, not {self.seed}.")
         if self.method in PUBLISHED and self.activities.any_orientation:
-            raise HarkenError(f"{self.method} reads the device's axes. Drop --any-orientation.")
+            raise HarkenError(
+                f"{self.method} needs the device turned as in training. Drop --any-orientation."
+            )
 
     @property
     def settings(self) -> Mapping[str, Setting]:
-        return published_classifier(self.method).settings if self.method in PUBLISHED else _DEFAULT
+        if self.method in PUBLISHED:
+            return published_classifier(self.method).settings
+        return _DEFAULT | dict.fromkeys(_CAMERA, CAMERA_REGULARISATION)
+
+    @property
+    def sees_whole_frames(self) -> bool:
+        return self.method == WHOLE_FRAMES
+
+    @property
+    def for_clips(self) -> Values:
+        """The settings of the classifier of a camera's activities."""
+        default = {"regularisation": self.camera.regularisation}
+        return self.published if self.method in PUBLISHED else default
+
+    def searchable(self, *, camera: bool, activities: bool, falls: bool) -> dict[str, Setting]:
+        """The settings that make a difference on data of this sort."""
+        searched = {name: each for name, each in self.settings.items() if each.searched}
+        if self.method in PUBLISHED:
+            return searched
+        return {
+            name: setting
+            for name, setting in searched.items()
+            if (name in _CAMERA) == camera and (falls if FALLS_PREFIX in name else activities)
+        }
 
     @property
     def values(self) -> Values:
@@ -67,6 +103,7 @@ class Recipe:
             "turn_rad": self.activities.variation.turn_rad,
             "prior_correction": self.activities.prior_correction,
             **{FALLS_PREFIX + name: getattr(self.falls, name) for name in _FALLS},
+            **{name: getattr(self.camera, own) for name, own in _CAMERA.items()},
         }
 
     def with_values(self, given: Mapping[str, Any]) -> "Recipe":
@@ -81,4 +118,5 @@ class Recipe:
             prior_correction=values["prior_correction"],
         )
         falls = replace(self.falls, **{name: values[FALLS_PREFIX + name] for name in _FALLS})
-        return replace(self, activities=activities, falls=falls)
+        camera = CameraSettings(**{own: values[name] for name, own in _CAMERA.items()})
+        return replace(self, activities=activities, falls=falls, camera=camera)

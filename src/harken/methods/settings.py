@@ -23,6 +23,9 @@ class Setting:
         return isinstance(self.low, int)
 
 
+CAMERA_REGULARISATION = Setting(0.01, 30.0, log=True)
+
+
 def checked(given: Mapping[str, Any], known: Mapping[str, Setting], method: str) -> Values:
     """The settings as numbers of the right kind. They may be given as text."""
     values = {}

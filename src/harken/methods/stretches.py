@@ -8,7 +8,7 @@ import numpy as np
 from harken.data.arrays import Floats, Seconds
 from harken.data.dataset import LabelledRecording
 from harken.data.episodes import inside
-from harken.methods.needs import Need, find_streams
+from harken.methods.needs import Need, find_signals
 from harken.motion.blocks import RATE_HZ
 from harken.signals.context import Context
 from harken.signals.grid import grid_pieces
@@ -38,7 +38,7 @@ def stretches(
     """Stretches of at most 15 minutes that cover the wanted spans. The rest is not kept."""
     origin_s, longest, margin = item.recording.start_s, _LONGEST_S * rate_hz, _MARGIN_S * rate_hz
     context = Context(before=margin, after=margin, step=longest)
-    for piece in grid_pieces(find_streams(item.recording, needs), rate_hz, origin_s):
+    for piece in grid_pieces(find_signals(item.recording, needs), rate_hz, origin_s):
         frame = context.push(piece)
         for first in range(frame.ready.start, frame.ready.stop, longest):
             own = np.arange(first, min(first + longest, frame.ready.stop))

@@ -1,26 +1,23 @@
 """A classifier of windows as a recognizer: each 0.64 s gets the answer for the window around it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from harken.data.samples import Samples
-from harken.learning.calibration import Calibration
 from harken.learning.curves import LearningCurve
 from harken.learning.stored import Arrays
+from harken.methods.calibrated import Calibrated
 from harken.methods.contract import Beliefs
 from harken.methods.needs import Need, kinds_by_name
-from harken.methods.published import WindowClassifier, published_classifier, settings_of
-from harken.methods.settings import checked
+from harken.methods.published import published_classifier
 from harken.methods.windows import WINDOW_CELLS, WINDOW_RATE_HZ, windows_at
 from harken.signals.context import Context
 from harken.signals.grid import Grid
 
 _HOP_CELLS = WINDOW_CELLS // 4
-#: Coarse enough that the rounding of another batch size never shows.
-_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +25,18 @@ class WindowRecognizer:
     method: str
     labels: Sequence[str]
     needs: Sequence[Need]
-    classifier: WindowClassifier
-    calibration: Calibration
-    curves: Mapping[str, LearningCurve]
+    trained: Calibrated
     any_orientation = False
+
+    @property
+    def curves(self) -> Mapping[str, LearningCurve]:
+        return self.trained.curves
 
     def listen(self, start_s: float, *, live: bool) -> "WindowListener":
         return WindowListener(self, start_s, live=live)
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
-        settings = {
-            "classifier": settings_of(self.classifier),
-            "calibration": asdict(self.calibration),
-            "curves": {name: asdict(curve) for name, curve in self.curves.items()},
-        }
-        return settings, self.classifier.to_arrays()
+        return self.trained.to_stored()
 
     @staticmethod
     def from_stored(
@@ -52,15 +46,9 @@ class WindowRecognizer:
         settings: dict[str, Any],
         arrays: Arrays,
     ) -> "WindowRecognizer":
-        classifier, shape = published_classifier(method), (WINDOW_CELLS, 3 * len(needs))
-        classifier.set_params(**checked(settings["classifier"], classifier.settings, method))
-        classifier.restore(arrays, shape, len(labels))
-        calibration = Calibration(**settings["calibration"])
-        answer = calibration(classifier.predict_proba(np.ones((1, *shape))))
-        if answer.shape != (1, len(labels)) or not np.isfinite(answer).all():
-            raise ValueError("the classifier and the labels do not belong together")
-        curves = {name: LearningCurve(**curve) for name, curve in settings["curves"].items()}
-        return WindowRecognizer(method, labels, needs, classifier, calibration, curves)
+        stored = settings, arrays, (WINDOW_CELLS, 3 * len(needs)), len(labels)
+        trained = Calibrated.from_stored(published_classifier(method), *stored)
+        return WindowRecognizer(method, labels, needs, trained)
 
 
 class WindowListener:
@@ -85,7 +73,7 @@ class WindowListener:
                 continue
             firsts = np.arange(frame.ready.start, frame.ready.stop, _HOP_CELLS)
             windows = windows_at(frame.values, firsts + _HOP_CELLS // 2)
-            said = self._recognizer.calibration(self._recognizer.classifier.predict_proba(windows))
+            said = self._recognizer.trained(windows)
             edges_s = self._grid.time_s(frame.first + np.r_[firsts, frame.ready.stop])
             run_end_s = float(edges_s[-1]) if frame.ends_run else None
-            yield Beliefs(edges_s[:-1], edges_s[1:], said.round(_DECIMALS), run_end_s)
+            yield Beliefs(edges_s[:-1], edges_s[1:], said, run_end_s)

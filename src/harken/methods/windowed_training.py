@@ -9,6 +9,7 @@ from harken.data.dataset import Dataset
 from harken.data.episodes import OTHER
 from harken.data.errors import HarkenError
 from harken.learning.calibration import Calibration
+from harken.methods.calibrated import Calibrated
 from harken.methods.needs import Need
 from harken.methods.published import published_classifier
 from harken.methods.settings import Values
@@ -40,7 +41,9 @@ def train_windowed(
     said = classifier.predict_proba(windows.values[held_out])
     labels = np.take(dataset.activities, known).tolist()
     calibration = Calibration.fit(said, codes[held_out])
-    return WindowRecognizer(method, labels, needs, classifier, calibration, classifier.curves_)
+    return WindowRecognizer(
+        method, labels, needs, Calibrated(classifier, calibration, classifier.curves_)
+    )
 
 
 def _hops(dataset: Dataset) -> dict[str, int]:

@@ -1,16 +1,16 @@
 """Windows of 2.56 s at 50 Hz: the examples of the published wearable methods."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
 from itertools import pairwise
 
 import numpy as np
 
-from harken.data.arrays import Floats, Integers, Mask, Seconds
+from harken.data.arrays import Floats, Integers, Seconds
 from harken.data.dataset import Dataset, LabelledRecording
 from harken.data.episodes import UNLABELLED
 from harken.data.errors import HarkenError
 from harken.data.progress import progress
+from harken.methods.examples import Examples
 from harken.methods.needs import Need
 from harken.methods.stretches import stretches
 
@@ -18,23 +18,6 @@ WINDOW_RATE_HZ = 50
 WINDOW_CELLS = 128
 #: n samples make n - 1 cells, and a label's ends fall between cells.
 _SHORTFALL_CELLS = 2
-
-
-@dataclass(frozen=True, eq=False)
-class Windows:
-    #: Shape (windows, time, channels), in SI units.
-    values: Floats
-    #: Positions among the labels asked for, and the data set's subjects and recordings.
-    label: Integers
-    person: Integers
-    recording: Integers
-    middle_s: Seconds
-
-    def __len__(self) -> int:
-        return len(self.label)
-
-    def __getitem__(self, rows: Mask | Integers) -> "Windows":
-        return Windows(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 def windows_at(cells: Floats, middles: Integers) -> Floats:
@@ -52,10 +35,11 @@ def cut_windows(
     hops: Mapping[str, int],
     *,
     whole: bool = False,
-) -> Windows:
+) -> Examples:
     """Windows with the label at their middle, or only those that lie `whole` in one label.
 
-    `hops` gives the cells from one window to the next for each label.
+    Their shape is (windows, time, channels), in SI units. `hops` gives the cells from one window
+    to the next for each label.
     """
     labels, people = list(hops), {name: n for n, name in enumerate(dataset.subjects)}
     hop_of = list(hops.values())
@@ -69,7 +53,7 @@ def cut_windows(
             f"{dataset.source.name}: too little data lies under the labels. Check that their "
             "times fit the recordings, and that the sensor worked."
         )
-    return Windows(*map(np.concatenate, zip(*parts, strict=True)))
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _of_recording(

@@ -16,6 +16,8 @@ class ReadOptions:
 
     #: Take the samples as evenly spaced at this rate.
     rate_hz: float | None = None
+    #: The same for a camera's frames. `rate_hz` stands in for it where there are only frames.
+    fps: float | None = None
     acc_unit: str | None = None
     gyr_unit: str | None = None
     time_unit: str | None = None
@@ -25,8 +27,9 @@ class ReadOptions:
     device: str | None = None
 
     def __post_init__(self) -> None:
-        if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
-            raise HarkenError(f"The rate must be above 0 Hz, not {self.rate_hz}.")
+        for rate_hz in (self.rate_hz, self.fps):
+            if rate_hz is not None and not 0 < rate_hz < math.inf:
+                raise HarkenError(f"The rate must be above 0 Hz, not {rate_hz}.")
         self._settle_unit("acc_unit", TO_SI[Kind.ACCELERATION])
         self._settle_unit("gyr_unit", TO_SI[Kind.ANGULAR_RATE])
         self._settle_unit("time_unit", TICKS_PER_SECOND)

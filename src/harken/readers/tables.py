@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from harken.data.errors import HarkenError, listed
+from harken.readers.names import has_ending
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet")
 MAX_LINE_BYTES = 2**20
@@ -41,14 +42,8 @@ class Table:
         return HarkenError(f"{self.place}, {self.line_word} {line}: {cause}")
 
 
-def name_without_ending(path: Path) -> str:
-    name = path.resolve().name if path.is_dir() else path.name
-    return name if path.is_dir() else Path(name.removesuffix(".gz")).stem
-
-
 def is_table(path: Path) -> bool:
-    hidden = path.name.startswith((".", "~$"))
-    return path.is_file() and not hidden and path.name.lower().endswith(TABLE_ENDINGS)
+    return has_ending(path, TABLE_ENDINGS)
 
 
 @contextmanager

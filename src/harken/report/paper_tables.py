@@ -17,12 +17,12 @@ def _percent(share: float) -> str:
 def overview_table(reproduction: Reproduction) -> TextTable:
     outcomes = reproduction.outcomes
     rows = [
-        (entries[0].name, *(_percent(each.test.overall["accuracy"]) for each in entries))
+        (entries[0].name, *(_percent(each.test.overall[reproduction.metric]) for each in entries))
         for entries in zip(*(outcome.entries for outcome in outcomes), strict=True)
     ]
-    caption = "On whole recordings the default method also sees the time around each window."
     columns = ("Method", *(outcome.title for outcome in outcomes))
-    return TextTable("Test windows classified correctly, %", columns, rows, caption)
+    title = f"{METRICS[reproduction.metric][0]} on the test {reproduction.unit}, %"
+    return TextTable(title, columns, rows)
 
 
 def comparison_table(outcome: Outcome) -> TextTable:
@@ -43,12 +43,12 @@ def comparison_table(outcome: Outcome) -> TextTable:
 def class_table(title: str, scores: ActivityScores) -> TextTable:
     names, classes = ("accuracy", *_SHARED, "mcc", "auc"), per_class(scores)
     mean = {name: np.nanmean([row[name] for row in classes]) for name in names}
-    everything = {"label": "Mean", "windows": sum(row["windows"] for row in classes), **mean}
+    everything = {"label": "Mean", "examples": sum(row["examples"] for row in classes), **mean}
     rows = [
-        (row["label"], str(row["windows"]), *(_percent(row[name]) for name in names))
+        (row["label"], str(row["examples"]), *(_percent(row[name]) for name in names))
         for row in (*classes, everything)
     ]
-    columns = ("Class", "Windows", _ONE_AGAINST_REST, *(METRICS[name][0] for name in names[1:]))
+    columns = ("Class", "Count", _ONE_AGAINST_REST, *(METRICS[name][0] for name in names[1:]))
     return TextTable(title, columns, rows)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from harken.data.arrays import Seconds
 from harken.data.episodes import FALL, NO_DATA, UNLABELLED
-from harken.data.recording import Recording
+from harken.data.footage import Footage
+from harken.data.recording import Recording, Stream
 from harken.experiments.results import ActivityScores, Evaluation, FallScores
 from harken.methods.model import Model
 from harken.methods.prediction import Prediction
@@ -174,6 +175,7 @@ def falls_sentence(prediction: Prediction) -> str:
         return "falls not checked"
     falls = prediction.episodes.falls
     found = f"{counted(len(falls), 'fall')} detected" if falls else "no fall detected"
+    found += " in what is readable" * prediction.damaged
     missing_s = prediction.episodes.seconds_by_label().get(NO_DATA)
     return f"{found}; no data for {duration(missing_s)}" if missing_s else found
 
@@ -183,18 +185,24 @@ def streams_table(recording: Recording) -> TextTable:
         (
             stream.name,
             stream.kind.value,
-            stream.kind.unit or "unknown",
+            stream.kind.unit or ("RGB" if stream.kind.from_camera else "unknown"),
             f"{len(stream):,}",
             f"{stream.timing.rate_hz:.4g} Hz",
             moment(recording.clock, stream.timing.start_s),
             duration(stream.end_s - stream.timing.start_s),
             _gaps(stream.timing.gaps_s[:, 1] - stream.timing.gaps_s[:, 0]),
-            ", ".join(f"{value:.3g}" for value in stream[:1].values[0]),
+            _first(stream),
         )
         for stream in recording.streams
     ]
     columns = ("Stream", "Kind", "Unit", "Samples", "Rate", "Start", "Length", "Gaps", "First")
     return TextTable(recording.name, columns, rows, word_columns=3)
+
+
+def _first(stream: Stream) -> str:
+    if isinstance(stream, Footage):
+        return "{} x {}".format(*stream.size)
+    return ", ".join(f"{value:.3g}" for value in stream[:1].values[0])
 
 
 def _gaps(lengths_s: Seconds) -> str:

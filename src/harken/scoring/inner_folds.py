@@ -28,13 +28,18 @@ def inner_folds(subjects: Sequence[str], person: Integers, label: Integers, coun
     return folds
 
 
-def held_out_rows(label: Integers, groups: ArrayLike | None = None) -> Mask:
-    """The rows of a seventh of the people in `groups`, or else the last seventh of each label."""
+def folds_of_rows(label: Integers, groups: ArrayLike | None, count: int) -> Integers:
+    """The same, given who is in each row, if that is known."""
     names, person = np.unique(
         np.zeros_like(label) if groups is None else groups, return_inverse=True
     )
     # Backwards, so that a label's first part is its last rows, and is there for every label.
-    folds = inner_folds(names.tolist(), person[::-1], label[::-1], _HELD_OUT_ONE_IN)[::-1]
+    return inner_folds(names.tolist(), person[::-1], label[::-1], count)[::-1]
+
+
+def held_out_rows(label: Integers, groups: ArrayLike | None = None) -> Mask:
+    """The rows of a seventh of the people in `groups`, or else the last seventh of each label."""
+    folds = folds_of_rows(label, groups, _HELD_OUT_ONE_IN)
     held_out: Mask = (folds == 0) & (np.bincount(label)[label] > 1)
     if not held_out.any():
         raise ValueError("Too few examples: no class has two.")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from harken.data.arrays import Floats, Seconds, compiled
-from harken.data.recording import MAX_SAMPLE_SPACING_S
 from harken.data.samples import NO_SAMPLES, Samples
+from harken.data.timing import MAX_SAMPLE_SPACING_S
 
 #: A working sensor's noise changes its reading far more often, even at a resolution of 0.01 g.
 FROZEN_AFTER_S = 10.0

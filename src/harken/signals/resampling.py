@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from harken.data.arrays import Floats, Seconds, compiled
-from harken.data.recording import MAX_SAMPLE_SPACING_S
 from harken.data.samples import NO_SAMPLES, Samples
+from harken.data.timing import MAX_SAMPLE_SPACING_S
 
 #: After x, y and z, a cell holds the time between the samples that it was made from.
 SPACING = 3

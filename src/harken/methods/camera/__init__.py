@@ -1,0 +1,1 @@
+"""Methods for video and depth: frames → a lens's views → windows and descents → answers."""

@@ -1,0 +1,21 @@
+"""A classifier's examples, with where each came from."""
+
+from dataclasses import dataclass, fields
+
+from harken.data.arrays import Floats, Integers, Mask, Seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    values: Floats
+    #: Positions among the labels asked for, and the data set's subjects and recordings.
+    label: Integers
+    person: Integers
+    recording: Integers
+    middle_s: Seconds
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def __getitem__(self, rows: Mask | Integers) -> "Examples":
+        return Examples(*(getattr(self, field.name)[rows] for field in fields(self)))
