@@ -18,11 +18,14 @@ lint: .venv/everything
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-models: .venv/core
+models: .venv/everything
 	$(BIN)/python scripts/build_models.py
 
 benchmark-%: .venv/everything .venv-peers/ready
 	$(MEASURE) benchmarks/$*.py $(PEER)
+
+benchmark-camera_speed: .venv/everything .venv-mediapipe/ready
+	$(MEASURE) benchmarks/camera_speed.py .venv-mediapipe/bin/python
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -38,4 +41,9 @@ $(BIN)/python:
 .venv-peers/ready: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peers
 	$(PEER) -m pip install --quiet --requirement $<
+	touch $@
+
+.venv-mediapipe/ready:
+	$(PYTHON) -m venv .venv-mediapipe
+	.venv-mediapipe/bin/python -m pip install --quiet mediapipe==0.10.21
 	touch $@

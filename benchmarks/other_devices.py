@@ -14,10 +14,10 @@ import harken
 from harken.data.dataset import Dataset, LabelledRecording, Source
 from harken.data.episodes import FALL, OTHER, Episode, Episodes
 from harken.datasets.archives import Archive, numbers
+from harken.datasets.urfall import ARCHIVE as URFALL
 from harken.report.wording import duration, percent
 from harken.scoring.splits import official_fold
 
-URFALL = Archive("urfall", "https://fenix.ur.edu.pl/~mkepski/ds/uf.html")
 IPOL_GAIT = Archive("ipol-gait", "Voisard et al., IPOL 2023")
 
 AS_RECORDED = {"as recorded": lambda samples, *_: samples}

@@ -16,7 +16,8 @@ import harken
 from harken.data.identification import by_walker
 from harken.datasets.uci_hapt import TEST_SUBJECTS
 from harken.experiments.protocols import honest_protocol
-from harken.experiments.reproduction import PAPERS, per_class, summary
+from harken.experiments.reproduction import per_class, summary
+from harken.methods.published import PUBLISHED
 from harken.report.paper_tables import overview_table
 from harken.report.wording import duration
 
@@ -34,6 +35,7 @@ def reproduce(method):
     header(method, ["", *table.columns[1:]])
     for title, name in (
         ("One-against-rest accuracy", "one_against_rest_accuracy"),
+        ("Accuracy", "accuracy"),
         ("Macro F1", "f1"),
     ):
         row(f"{title}, %", *(f"{100 * each[name]:.2f}" for each in own))
@@ -42,7 +44,7 @@ def reproduce(method):
         if outcome.title.endswith("across sessions"):
             # The other people's second sessions had a part in choosing the stored settings.
             rows = [r for r in per_class(outcome.entries[0].test) if r["label"] in TEST_SUBJECTS]
-            right = np.average([r["recall"] for r in rows], weights=[r["windows"] for r in rows])
+            right = np.average([r["recall"] for r in rows], weights=[r["examples"] for r in rows])
             print(f"\nAcross sessions, the nine official test people: {100 * right:.2f} %")
     print(f"\nThe whole run took {duration(time.perf_counter() - start_s)}. Figures: {report}")
 
@@ -55,7 +57,7 @@ def minirocket_on_uci_walking(python):
 
 
 if __name__ == "__main__":
-    for method in sys.argv[2:] or PAPERS:
+    for method in sys.argv[2:] or PUBLISHED:
         reproduce(method)
         if method == "gru-ecnn":
             minirocket_on_uci_walking(sys.argv[1])
