@@ -17,6 +17,16 @@ def path(seconds, head, hips, lean_deg, *, lost_from_s=np.inf, bottom=0.0):
     )
 
 
+def test_walking_towards_a_high_camera_is_no_descent_but_sinking_out_of_sight_is():
+    down = np.clip(OFFSETS_S + 0.5, 0, 0.8)
+    walk = Trajectory(down - 0.85, down - 0.5, down, down, 0 * down, 0 * down)
+    lost = walk._replace(lost=(OFFSETS_S > 0.1).astype(float))
+    assert walk.only_walked(edge=2)
+    assert lost.only_walked(edge=0.1)
+    assert not lost.only_walked(edge=2)
+    assert not path(0.9, 0.1, 0.08, 90).only_walked(edge=0.05)
+
+
 @pytest.mark.parametrize(
     ("trajectory", "is_fall"),
     [

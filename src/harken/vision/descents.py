@@ -106,4 +106,5 @@ def _descent_at(time_s: float, times_s: Floats, rows: Floats) -> Descent | None:
     trajectory = Trajectory(*(window[:, :4] / height).T, *window[:, 4:6].T)
     # Points that go down while the picture does not have only jumped.
     moved = trajectory.features().picture_drop > _LEAST_DROP
-    return Descent(time_s, trajectory, (x, y)) if moved else None
+    walked = trajectory.only_walked(edge=1 / height)
+    return Descent(time_s, trajectory, (x, y)) if moved and not walked else None

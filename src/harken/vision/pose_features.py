@@ -55,7 +55,6 @@ def pose_features(bodies: Sequence[Body]) -> Floats:
             extent[:, 1] / (extent.sum(axis=1) + 1e-6),
             np.abs(feet - points[:, HEAD]),
             feet[:, 1] - hips[:, 1],
-            [not body.found for body in bodies],
         ]
     )
     series = np.column_stack([outline, points[:, TORSO], posture.reshape(len(points), -1)])

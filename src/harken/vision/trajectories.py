@@ -13,6 +13,7 @@ _NOW = round(BEFORE_S * _RATE_HZ)
 _BEFORE, _AT_REST = slice(_NOW - 15, _NOW - 3), slice(_NOW + _RATE_HZ, None)
 #: In body heights a second.
 _GOING_DOWN = 0.3
+_FULL_HEIGHT, _UPRIGHT_RAD = 0.7, 0.5
 
 
 class FallFeatures(NamedTuple):
@@ -60,6 +61,18 @@ class Trajectory(NamedTuple):
         speed = np.gradient(self._level) * _RATE_HZ
         moving = np.clip(speed / _GOING_DOWN, 0, 1) * self.lost
         return np.asarray(self.lost * np.maximum.accumulate(moving))
+
+    def only_walked(self, edge: float) -> bool:
+        """Walking towards a high camera goes down the picture too, but at full height.
+
+        `edge` is the picture's lower edge, over which such a walk may leave.
+        """
+        standing = (self.bottom - self.head > _FULL_HEIGHT) & (self.lean_rad < _UPRIGHT_RAD)
+        # Points are unreliable once the hips are out of the picture.
+        in_view = self.hips < edge
+        stayed = in_view[-1] and self.lost[_AT_REST].mean() < 0.3
+        left = self.bottom[0] < edge and not in_view[-1]
+        return bool((stayed or left) and (in_view & ~standing).sum() <= 1)
 
     def features(self) -> FallFeatures:
         floor, whole = np.median(self.bottom[_BEFORE]), max(self.depth, 0.45)
