@@ -24,10 +24,9 @@ def is_image(path: Path) -> bool:
     return has_ending(path, IMAGE_ENDINGS)
 
 
-def is_frame_folder(path: Path) -> bool:
-    """One picture beside a recording's files is a thumbnail, not a stream."""
+def is_frame_folder(path: Path, fewest: int = 2) -> bool:
     images = filter(is_image, path.iterdir()) if path.is_dir() else iter(())
-    return path.name[:1] not in {".", "_"} and all(next(images, None) for _ in range(2))
+    return path.name[:1] not in {".", "_"} and all(next(images, None) for _ in range(fewest))
 
 
 def check_size(place: object, width: int, height: int) -> None:

@@ -88,8 +88,9 @@ def _read_folder(folder: Path, options: ReadOptions) -> tuple[list[RawStream], l
             f"{folder}: this is a folder of many recordings, with their labels. {_EACH_ALONE}"
         )
     filmed = list(filter(is_camera, entries))
-    if not filmed and is_frame_folder(folder):
-        filmed = [folder]
+    # A few pictures beside a recording's files are thumbnails, not a stream.
+    if is_frame_folder(folder, 10 if filmed or files else 2):
+        filmed.append(folder)
     if not files and not filmed:
         raise HarkenError(
             f"{folder}: no file here is a video or a frame, or ends in {listed(TABLE_ENDINGS)}. If "

@@ -69,32 +69,33 @@ class FrameFolder:
 def read_frame_folder(folder: Path, fps: float | None) -> Footage:
     """Frames in natural order: 2 before 10. 16-bit grey is depth in millimetres."""
     paths = sorted(filter(is_image, folder.iterdir()), key=lambda path: natural_order(path.stem))
+    numbered = all(re.fullmatch(r"\d+(\.\d+)?", path.stem) for path in paths)
+    if numbered:
+        paths.sort(key=lambda path: float(path.stem))
     series = {re.sub(r"\d+", "", path.stem.casefold()): path.name for path in paths}
-    if len(series) > 1:
+    if len(series) > 1 and not numbered:
         one, other, *_ = series.values()
         raise HarkenError(
             f"{folder}: {one} and {other} are not frames of one series. Give each series a folder "
             "of its own, and take other pictures out."
         )
-    time_s = np.arange(len(paths)) / fps if fps else _named_times(folder, paths)
-    order = np.argsort(time_s, kind="stable")
+    time_s = np.arange(len(paths)) / fps if fps else _named_times(folder, paths if numbered else [])
     try:
         with Image.open(paths[0]) as image:
             check_size("it", *image.size)
             kind, size = _kind_of(image), ImageOps.exif_transpose(image).size
     except _UNREADABLE as error:
         raise HarkenError(f"{paths[0]}: cannot be read ({error}). Take it out.") from error
-    store = FrameFolder(folder, [paths[i].name for i in order], time_s[order], kind)
+    store = FrameFolder(folder, [path.name for path in paths], time_s, kind)
     return Footage(kind, store, size, damage=store.damage)
 
 
 def _named_times(folder: Path, paths: list[Path]) -> Seconds:
     """Robots and depth cameras name each frame by its time since 1970."""
-    if all(re.fullmatch(r"\d+(\.\d+)?", path.stem) for path in paths):
-        numbers = np.array([float(path.stem) for path in paths])
-        # Long counters and packed dates step by one, and no camera is that fast or that slow.
-        if (unit := epoch_unit(numbers[0])) and np.median(np.diff(numbers)) != 1:
-            return np.asarray(numbers / TICKS_PER_SECOND[unit], np.float64)
+    numbers = np.array([float(path.stem) for path in paths])
+    # A long counter steps by one, and no camera is that fast or that slow.
+    if paths and (unit := epoch_unit(numbers[0])) and np.median(np.diff(numbers)) != 1:
+        return np.asarray(numbers / TICKS_PER_SECOND[unit], np.float64)
     raise HarkenError(
         f"{folder}: frames have no times, and a fall is told by its speed. Pass their rate, as in "
         "--fps 30."
