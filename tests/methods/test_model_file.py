@@ -71,10 +71,10 @@ def test_a_cut_or_corrupted_file_is_refused(tmp_path):
                 harken.load_model(path)
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*.harken")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(STORED.rglob("*.harken")), ids=lambda path: path.stem)
 def test_a_file_of_an_earlier_version_gives_the_answers_that_it_gave_then(path):
     """These files and their answers are never written again."""
-    said = harken.predict(path, STORED / "simulated.parquet").to_frame()
+    said = harken.predict(path, next(path.parent.glob("simulated.*"))).to_frame()
     assert_frame_equal(said, pl.read_csv(path.with_suffix(".csv")), abs_tol=0.005)
 
 

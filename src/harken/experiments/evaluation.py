@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from harken.data.dataset import Dataset
 from harken.data.episodes import OTHER
 from harken.data.errors import HarkenError, listed, warn
-from harken.experiments.looking import looked_at
 from harken.experiments.results import ActivityScores, Evaluation, FallScores
 from harken.experiments.trials import Trial
 from harken.experiments.workers import Machines
@@ -55,6 +54,7 @@ def check_fold(fold: Fold, split: Split) -> Fold:
 
 def fit_on(machines: Machines, dataset: Dataset, recipe: "Recipe") -> Model:
     """Train the fall detector and the recognizer side by side, if there is room."""
+    from harken.experiments.looking import looked_at
     from harken.methods.training import PARTS, assemble, check_classes, fit_lens
 
     check_classes(dataset, recipe)
@@ -103,6 +103,8 @@ def evaluate_method(
     fall_threshold: float | None = None,
 ) -> Evaluation:
     """Train on each fold's training part, and score all the test parts together."""
+    from harken.experiments.looking import looked_at
+
     split, (need, *_) = split or default_split(dataset), needs_of(dataset, recipe.method)
     # A lens that is trained must not see the test part, so each fold has its own.
     if need.kind.from_camera and not recipe.sees_whole_frames:
