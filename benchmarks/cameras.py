@@ -1,12 +1,12 @@
 """Falls and actions from cameras: python benchmarks/cameras.py [PART...]
 
-The parts are falls, conditions, depth and points.
+The parts are falls, conditions, passers_by, depth and points.
 """
 
 import sys
 
 import numpy as np
-from filming import CONDITIONS, refilmed
+from filming import CONDITIONS, refilmed, with_passer_by
 from printing import accuracy_and_f1, header, row
 
 import harken
@@ -84,6 +84,16 @@ def conditions():
         row(title, *counts(alarms_of(models, refilmed(colour, change, fps))))
 
 
+def passers_by():
+    """The bundled model, while someone crosses the first frame of every third clip for 9 s."""
+    alarms, clips = 0, urfall("video").items[::3]
+    for item in clips:
+        still = np.asarray(next(iter(item.recording.streams[0].store))[1])
+        frames = np.array([with_passer_by(still, number / 10) for number in range(90)])
+        alarms += len(harken.predict("camera", frames, fps=10).episodes.falls)
+    print(f"\nA passer-by alone: {alarms} alarms in {len(clips)} scenes")
+
+
 def depth():
     dataset = seen(harken.load_dataset("utd-mhad").with_streams(["depth"]))
     scores = harken.evaluate(dataset, folds=len(dataset.subjects)).activities
@@ -113,6 +123,6 @@ def points():
 
 
 if __name__ == "__main__":
-    for part in (falls, conditions, depth, points):
+    for part in (falls, conditions, passers_by, depth, points):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -107,4 +107,6 @@ def _descent_at(time_s: float, times_s: Floats, rows: Floats) -> Descent | None:
     # Points that go down while the picture does not have only jumped.
     moved = trajectory.features().picture_drop > _LEAST_DROP
     walked = trajectory.only_walked(edge=1 / height)
-    return Descent(time_s, trajectory, (x, y)) if moved and not walked else None
+    # A body that was never found in all this time is only being carried by something else.
+    is_descent = moved and not walked and not trajectory.lost.all()
+    return Descent(time_s, trajectory, (x, y)) if is_descent else None

@@ -84,11 +84,14 @@ class Trajectory(NamedTuple):
             1 - float(np.clip((landing - np.quantile(part[_AT_REST], 0.3)) / standing, 0.1, 1))
             for part, standing in ((self.head, 0.6), (self.hips, 0.45))
         )
-        flatness = np.maximum(np.minimum(self.lean_rad / (np.pi / 2), 1), self._lost_going_down)
+        # Being lost says little of someone who only went down as far as a chair.
+        lost = self._lost_going_down * min(head_low / 0.4, 1)
+        flatness = np.maximum(np.minimum(self.lean_rad / (np.pi / 2), 1), lost)
         # Someone on the floor is often taken to be upright, but seldom all the time.
         flat = (flatness[_AT_REST].mean() + np.quantile(flatness[_NOW + 3 :], 0.85)) / 2
         above = np.maximum(floor - self.head[_NOW - _RATE_HZ : _NOW + 1], 0.45)
-        speed = _drops(self._level, 0.4).max()
+        # Points can jump, as when someone is found again, so the picture has to agree.
+        speed = min(_drops(self._level, 0.4).max(), 1.4 * _drops(self.sunk, 0.4).max())
         return FallFeatures(
             speed=min(speed, 0.45),
             picture_drop=min(_drops(self.sunk, 1).max(), 0.6),
