@@ -54,7 +54,9 @@ def test_aoa_lstmae_is_reproduced_beside_a_plain_resnet_and_the_room(
     assert table["method"].to_list() == rows * 2
     assert table["balanced_accuracy"][0] > 0.8
     harken.write_report(result, tmp_path / "a.html")
-    assert "background gives the class away" in (tmp_path / "a.html").read_text()
+    page = (tmp_path / "a.html").read_text()
+    assert "background gives the class away" in page
+    assert ("Autoencoder: loss" in page, "Autoencoder: accuracy" in page) == (True, False)
 
 
 def test_rgbd_adl_is_reproduced_with_each_person_left_out(puppets, tmp_path):

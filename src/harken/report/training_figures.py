@@ -30,6 +30,7 @@ def learning_curves(curves: Mapping[str, LearningCurve]) -> list[Picture]:
         picture(f"{name}: {measure}", partial(draw, curve=curve, measure=measure), (4.2, 2.9))
         for name, curve in curves.items()
         for measure in ("accuracy", "loss")
+        if getattr(curve, f"training_{measure}")
     ]
 
 

@@ -20,7 +20,7 @@ _SEARCH_S, _BUSY_SEARCH_S, _STILL_SEARCH_S = 0.15, 0.25, 3.0
 _SAME_PERSON, _LOST_PERSON = 0.3, 0.5
 #: In body heights: two poses this close are of one body, and a second look must be this close.
 _TWINS, _STEADY = 0.12, 0.07
-_BOX_MARGIN, _HIDING_MARGIN = 0.15, 0.25
+_BOX_MARGIN = 0.15
 #: Nobody comes into view like this, but doors and chairs do.
 _UPSIDE_DOWN_RAD = 2.2
 #: The share of all motion that must be nobody's, to look for one more person.
@@ -40,13 +40,9 @@ class _Track:
     found: bool = True
     sunk_px: float = 0.0
 
-    def box(self, margin: float) -> tuple[Floats, Floats]:
-        trunk, margin_px = self.points[_WITHOUT_ARMS], margin * self.height_px
-        return trunk.min(axis=0) - margin_px, trunk.max(axis=0) + margin_px
-
-    def hides(self, other: "_Track") -> bool:
-        (low, high), middle = self.box(_HIDING_MARGIN), other.points[TORSO]
-        return self.found and bool(((low < middle) & (middle < high)).all())
+    def covers(self, movement: Movement) -> Mask:
+        trunk, margin = self.points[_WITHOUT_ARMS], _BOX_MARGIN * self.height_px
+        return movement.inside(trunk.min(axis=0) - margin, trunk.max(axis=0) + margin)
 
     def distance(self, pose: Pose) -> float:
         """In body heights. A body of quite another size is someone else, nearer or further."""
@@ -101,7 +97,7 @@ class People:
         followed: list[_Track] = []
         # Where people overlap, the motion and the pose go to the nearest, who looks the tallest.
         for track in sorted(self._tracks, key=lambda each: (not each.found, -each.height_px)):
-            rows = movement.inside(*track.box(_BOX_MARGIN))
+            rows = track.covers(movement)
             self._follow(track, picture, movement[rows], movement[rows & unclaimed], followed)
             followed.append(track)
             unclaimed &= ~rows
@@ -117,18 +113,13 @@ class People:
     ) -> None:
         if not near and self._time_s - track.looked_s < _STILL_SEARCH_S:
             return
-        hidden = any(other.hides(track) for other in nearer)
-        before, track.looked_s = replace(track), self._time_s
         track.carry(own.shift)
+        track.looked_s = self._time_s
         pose = find_pose(picture, track.crop)
         fits = pose.presence > _PRESENT and track.distance(pose) < _SAME_PERSON
         if fits and not any(other.holds(pose) for other in nearer):
             track.take(pose, self._time_s)
-            return
-        if hidden:
-            # The motion there is that of someone passing in front, who must not drag them along.
-            track.points, track.crop, track.sunk_px = before.points, before.crop, before.sunk_px
-        if track.found:
+        elif track.found:
             track.found, track.found_s = False, self._time_s
 
     def _search(self, picture: Picture, movement: Movement) -> None:
