@@ -91,7 +91,7 @@ def passers_by():
         still = np.asarray(next(iter(item.recording.streams[0].store))[1])
         frames = np.array([with_passer_by(still, number / 10) for number in range(90)])
         alarms += len(harken.predict("camera", frames, fps=10).episodes.falls)
-    print(f"\nA passer-by alone: {alarms} alarms in {len(clips)} scenes")
+    print(f"\nAlarms for a passer-by alone, in {len(clips)} scenes: {alarms}")
 
 
 def depth():

@@ -8,7 +8,8 @@ from harken import Episode, HarkenError, HarkenWarning, Samples
 from harken.data.episodes import Episodes
 from harken.data.units import Kind
 from harken.datasets.simulation import simulate
-from harken.methods.falls import Alarms, Impact
+from harken.methods.alarms import Alarms
+from harken.methods.contract import Impact
 from harken.motion.augmentation import turned
 from harken.scoring.inner_folds import inner_folds
 
