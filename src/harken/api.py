@@ -257,9 +257,9 @@ def predict(
         return prediction.predict(chosen, recording, live=live)
     from harken.report.overlay import Overlay
 
-    drawn = Overlay(chosen, recording, live=live, blank=blank)
     if isinstance(source, str | os.PathLike) and Path(overlay).resolve() == Path(source).resolve():
         raise HarkenError(f"{overlay} is the input, and would be lost. Name another file.")
+    drawn = Overlay(chosen, recording, live=live, blank=blank)
     write_atomically({Path(overlay): drawn.write})
     return drawn.prediction
 

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, fields
 
+import numpy as np
+
 from harken.data.arrays import Floats, Integers, Mask, Seconds
+
+_FEWEST_A_LABEL = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,3 +23,7 @@ class Examples:
 
     def __getitem__(self, rows: Mask | Integers) -> "Examples":
         return Examples(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def learnable(self) -> "Examples":
+        """Without the labels that have too few examples to learn from."""
+        return self[np.bincount(self.label)[self.label] >= _FEWEST_A_LABEL]

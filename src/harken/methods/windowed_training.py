@@ -20,14 +20,12 @@ from harken.scoring.inner_folds import held_out_rows
 #: Windows overlap more where data is scarce and less where it is plenty, to stay between these.
 _FEWEST_WINDOWS, _MOST_WINDOWS = 4000, 40_000
 _SHORTEST_HOP_CELLS = 8
-_FEWEST_WINDOWS_A_LABEL = 4
 
 
 def train_windowed(
     method: str, dataset: Dataset, needs: Sequence[Need], settings: Values, seed: int
 ) -> WindowRecognizer:
-    windows = cut_windows(dataset, needs, _hops(dataset))
-    windows = windows[np.bincount(windows.label)[windows.label] >= _FEWEST_WINDOWS_A_LABEL]
+    windows = cut_windows(dataset, needs, _hops(dataset)).learnable()
     known, codes = np.unique(windows.label, return_inverse=True)
     if len(known) < 2:
         raise HarkenError(

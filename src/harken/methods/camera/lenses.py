@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harken.data.errors import HarkenError
-from harken.data.extras import require_extra
 from harken.data.footage import Footage, Frames, Views
 from harken.data.units import Kind
 from harken.learning.stored import Arrays
@@ -45,7 +44,6 @@ class BodyLens:
         return 10 if self.kind is Kind.VIDEO else 15
 
     def open(self) -> Look:
-        require_extra("vision", "cv2")
         if self.kind is Kind.VIDEO:
             from harken.vision.people import People
 
@@ -100,17 +98,21 @@ def since(start_s: float, time_s: float) -> float:
     return round(time_s - start_s, 4)
 
 
+def _kept(lens: Lens, footage: Footage) -> Views | None:
+    return footage.views if footage.views and footage.views.lens == lens else None
+
+
 def chunks_for(lens: Lens, footage: Footage) -> Iterator[Frames | Views]:
     """The views that were kept, if they are through this lens, or else the frames."""
-    if footage.views is not None and footage.views.lens == lens:
-        return iter([footage.views] if len(footage.views.time_s) else [])
+    if kept := _kept(lens, footage):
+        return iter([kept] if len(kept.time_s) else [])
     return iter(footage)
 
 
-def with_views(footage: Footage, lens: Lens, start_s: float) -> Footage:
-    if footage.views is not None and footage.views.lens == lens:
-        return footage
+def all_views(lens: Lens, footage: Footage, start_s: float) -> Views:
+    if kept := _kept(lens, footage):
+        return kept
     eye = Eye(lens, start_s)
     parts = [views for frames in footage if (views := eye.views(frames)).items]
     time_s = np.array([part.time_s[0] for part in parts], np.float64)
-    return replace(footage, views=Views(lens, time_s, [part.items[0] for part in parts]))
+    return Views(lens, time_s, [part.items[0] for part in parts])

@@ -4,7 +4,6 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
@@ -21,6 +20,7 @@ from harken.methods.aoa_lstmae import AoaLstmae
 from harken.methods.camera.examples import FALLEN
 from harken.methods.camera.lenses import Look
 from harken.methods.needs import Need, find_footage
+from harken.vision.drawing import fitted
 from harken.vision.movement import small_grey
 
 
@@ -54,7 +54,7 @@ class ResNetLens:
 
 
 def _square(picture: NDArray[Any], side_px: int) -> NDArray[Any]:
-    return np.asarray(cv2.resize(picture, (side_px, side_px), interpolation=cv2.INTER_AREA))
+    return fitted(picture, (side_px, side_px))
 
 
 def train_lens(

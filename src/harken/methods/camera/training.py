@@ -13,18 +13,14 @@ from harken.learning.calibration import Calibration
 from harken.methods.calibrated import Calibrated
 from harken.methods.camera.classifier import clip_classifier
 from harken.methods.camera.examples import FALLEN, Task, cut_examples, longest_clip_s
-from harken.methods.camera.lenses import Lens, with_views
+from harken.methods.camera.lenses import Lens, all_views
 from harken.methods.camera.recognizer import ClipRecognizer
 from harken.methods.needs import Need, find_footage
 from harken.methods.settings import Values
 
-_FEWEST_WINDOWS_A_LABEL = 4
-
 
 def look_at(item: LabelledRecording, need: Need, lens: Lens) -> Views:
-    views = with_views(find_footage(item.recording, need), lens, item.recording.start_s).views
-    assert views is not None
-    return views
+    return all_views(lens, find_footage(item.recording, need), item.recording.start_s)
 
 
 def keeping(dataset: Dataset, need: Need, lens: Lens, views: Iterable[Views]) -> Dataset:
@@ -43,8 +39,7 @@ def train_clips(
 ) -> ClipRecognizer:
     classifier = clip_classifier(method, need.kind, settings, seed)
     windowing = classifier.windowing(None if task is FALLEN else longest_clip_s(dataset))
-    examples = cut_examples(dataset, need, task, classifier, windowing, seed)
-    examples = examples[np.bincount(examples.label)[examples.label] >= _FEWEST_WINDOWS_A_LABEL]
+    examples = cut_examples(dataset, need, task, classifier, windowing, seed).learnable()
     known, codes = np.unique(examples.label, return_inverse=True)
     if len(known) < 2:
         raise HarkenError(
