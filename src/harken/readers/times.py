@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -144,6 +144,21 @@ def _turn_of_repeated_hour(moments: pl.Series, repeated: pl.Series) -> pl.Series
     stepped_back = (pl.col("moment") < pl.col("moment").cum_max()).cum_max().over(run)
     turn = pl.when(stepped_back).then(pl.lit("latest")).otherwise(pl.lit("earliest"))
     return pl.DataFrame({"moment": moments, "repeated": repeated}).select(turn).to_series()
+
+
+def logger_clock(
+    first_wall_s: float, utc_offset: timedelta | None, zone: tzinfo | None
+) -> tuple[float, Clock]:
+    """What to add to a logger's own times, and their clock then.
+
+    A logger is set once and knows no daylight saving, so it keeps the offset that it started with:
+    the one that it states, or else that of `zone`.
+    """
+    if utc_offset is None and zone is not None:
+        utc_offset = zone.utcoffset(Clock(dated=True).moment(first_wall_s))
+    if utc_offset is None:
+        return 0.0, Clock(dated=True)
+    return -utc_offset.total_seconds(), Clock(dated=True, zone=zone or timezone(utc_offset))
 
 
 def epoch_unit(number: float) -> str | None:
