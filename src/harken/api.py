@@ -28,6 +28,8 @@ from harken.experiments.evaluation import evaluate_method, evaluate_model, fit_o
 from harken.experiments.results import Evaluation
 from harken.experiments.workers import Machines
 from harken.methods import prediction
+from harken.methods.gait import Gait, gait_of
+from harken.methods.gait_tracker import GaitTracker, check_height
 from harken.methods.model import Model
 from harken.methods.model_file import load_model, save_model
 from harken.methods.prediction import Prediction
@@ -49,6 +51,8 @@ __all__ = [
     "Evaluation",
     "Events",
     "Frames",
+    "Gait",
+    "GaitTracker",
     "HarkenError",
     "HarkenWarning",
     "Model",
@@ -283,17 +287,30 @@ def routine(source: Any, **options: Any) -> Routine:
     return routine_of(read(source, **options))
 
 
+def analyze_gait(source: Any, *, height_m: float | None = None, **options: Any) -> Gait:
+    """The steps and walking bouts in acceleration with gravity, however the device was turned.
+
+    With the person's `height_m` and a device on the lower back, also stride length and speed.
+    """
+    check_height(height_m)
+    return gait_of(read(source, **options), height_m)
+
+
 def write_report(
-    result: "Prediction | Sequence[Prediction] | Routine | Evaluation | Tuning | Reproduction",
+    result: (
+        "Prediction | Sequence[Prediction] | Routine | Gait | Evaluation | Tuning | Reproduction"
+    ),
     path: PathLike,
 ) -> None:
     """Write a result as one self-contained HTML page."""
-    from harken.report.pages import evaluation_page, prediction_page, routine_page
+    from harken.report.pages import evaluation_page, gait_page, prediction_page, routine_page
 
     if isinstance(result, Prediction | Sequence):
         page = prediction_page([result] if isinstance(result, Prediction) else result)
     elif isinstance(result, Routine):
         page = routine_page(result)
+    elif isinstance(result, Gait):
+        page = gait_page(result)
     elif isinstance(result, Evaluation):
         page = evaluation_page(result)
     else:

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from typer import Argument, Option
 import harken
 from harken.cli import learning
 from harken.cli import options as shared
+from harken.cli.gait import gait
 from harken.cli.options import READING, takes
 from harken.cli.outputs import check_outputs
 from harken.cli.terminal import say, show, show_json, show_tables, working
@@ -135,7 +137,9 @@ def predict(
             drawn = Overlay(model, harken.read(sources[0], **reading), live=live, blank=blank)
             predictions, files[overlay] = [drawn.prediction], drawn.write
         else:
-            predictions = [harken.predict(model, each, live=live, **reading) for each in sources]
+            made = (harken.predict(model, each, live=live, **reading) for each in sources)
+            # Only a report counts steps, so without one each input's samples can go at once.
+            predictions = [each if report else replace(each, worn=None) for each in made]
         table = to_csv(predictions)
         if output:
             files[output] = table.encode()
@@ -173,7 +177,7 @@ def routine(
     show_tables(routine_tables(result))
 
 
-for command in (learning.train, learning.evaluate, learning.tune, learning.reproduce):
+for command in (gait, learning.train, learning.evaluate, learning.tune, learning.reproduce):
     app.command()(command)
 
 

@@ -16,8 +16,10 @@ from harken.data.episodes import NO_DATA, Episode, Episodes
 from harken.data.errors import HarkenError, listed
 from harken.data.footage import Frames
 from harken.data.recording import Recording, Stream
+from harken.data.units import Kind
 from harken.methods.contract import Beliefs, Impact
 from harken.methods.feeding import chunks_in_order
+from harken.methods.gait import Gait, gait_of
 from harken.methods.model import Model
 from harken.methods.needs import check_rate, find_streams, refusal, streams_at_hand
 from harken.methods.notes import Notes
@@ -56,6 +58,13 @@ class Prediction:
     unwatched_s: Seconds = field(default_factory=lambda: np.empty((0, 2)), compare=False)
     #: The recording's events, on the home's clock.
     home: Recording | None = field(default=None, compare=False, repr=False)
+    #: The acceleration that the model read, from its first worn device.
+    worn: Recording | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def gait(self) -> Gait | None:
+        """Steps and cadence, counted on first use. None without a worn accelerometer."""
+        return gait_of(self.worn) if self.worn else None
 
     @cached_property
     def routine(self) -> Routine | None:
@@ -173,4 +182,6 @@ def _home(model: Model, recording: Recording) -> Recording | None:
 
 
 def predict(model: Model, recording: Recording, *, live: bool = False) -> Prediction:
-    return gather(model, recording, updates(model, recording, live=live))
+    found = gather(model, recording, updates(model, recording, live=live))
+    worn = [s for s in _at_hand(model, recording)[1].values() if s.kind is Kind.ACCELERATION]
+    return replace(found, worn=replace(recording, streams=(worn[0],))) if worn else found

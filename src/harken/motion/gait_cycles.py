@@ -55,6 +55,16 @@ def sliding_correlation(windows: Floats, lags: Integers) -> Floats:
     return found
 
 
+def peaks_only(r: Floats) -> Floats:
+    """Each row without its two ends, and with zero wherever it has no peak."""
+    return np.where((r[:, 1:-1] > r[:, :-2]) & (r[:, 1:-1] >= r[:, 2:]), r[:, 1:-1], 0)
+
+
+def vertex(before: Floats, at: Floats, after: Floats) -> Floats:
+    """How far after the middle of three samples the parabola through them peaks."""
+    return np.clip((after - before) / np.maximum(2 * (2 * at - before - after), 1e-9), -0.5, 0.5)
+
+
 def strides_in(windows_mps2: Floats, rate_hz: float) -> Strides:
     """The stride in each window of acceleration, shape (windows, time, 3)."""
     shortest, longest = (round(seconds * rate_hz) for seconds in STRIDE_RANGE_S)
@@ -63,11 +73,10 @@ def strides_in(windows_mps2: Floats, rate_hz: float) -> Strides:
     lags = np.arange(shortest - 1, longest + 2)
     windows = np.ascontiguousarray(windows_mps2, np.float64)
     r = sliding_correlation(windows, lags)
-    peaks = np.where((r[:, 1:-1] > r[:, :-2]) & (r[:, 1:-1] >= r[:, 2:]), r[:, 1:-1], 0)
+    peaks = peaks_only(r)
     best = (peaks >= _AS_GOOD * peaks.max(axis=1, keepdims=True)).argmax(axis=1)
     rows = np.arange(len(r))
-    before, at, after = (r[rows, best + offset] for offset in range(3))
-    between = np.clip((after - before) / np.maximum(2 * (2 * at - before - after), 1e-9), -0.5, 0.5)
+    between = vertex(*(r[rows, best + offset] for offset in range(3)))
     moving = windows.var(axis=1).sum(axis=1) > _LEAST_SPREAD_MPS2**2
     return Strides(lags[best + 1] + between, np.maximum(peaks[rows, best], 0) * moving)
 

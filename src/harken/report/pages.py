@@ -1,21 +1,25 @@
 """Self-contained HTML pages: no script, and nothing loaded from anywhere."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
 
 from harken.ambient.routine import Routine
-from harken.data.clock import DAY_S
+from harken.data.clock import DAY_S, Clock
 from harken.data.episodes import Episodes
 from harken.experiments.results import Evaluation
 from harken.experiments.trials import Trial
+from harken.methods.gait import Gait
 from harken.methods.prediction import Prediction
-from harken.report import day_charts, routine_tables, tables, wording
+from harken.report import day_charts, gait_tables, routine_tables, tables, wording
 from harken.report.colours import colours_of
 from harken.report.day_charts import DayChart, day_chart, flagged_dates
 from harken.report.timelines import Timeline, timeline
+
+if TYPE_CHECKING:
+    from harken.report.figures import Picture
 
 _MOST_EPISODES_LISTED = 500
 _TIMELINES_OPEN, _MOST_TIMELINES = 6, 60
@@ -29,15 +33,16 @@ def render(template: str, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    modules = {"day_charts": day_charts, "routine_tables": routine_tables, "wording": wording}
-    return environment.get_template(template).render(tables=tables, **modules, **context)
+    modules = (day_charts, gait_tables, routine_tables, tables, wording)
+    named = {module.__name__.rpartition(".")[2]: module for module in modules}
+    return environment.get_template(template).render(**named, **context)
 
 
 def prediction_page(predictions: Sequence[Prediction]) -> str:
     everything = Episodes(episode for each in predictions for episode in each.episodes)
     return render(
         "prediction.html",
-        sections=[(each, _over_time(each)) for each in predictions],
+        sections=[(each, _over_time(each), _steps_by_day(each.gait)) for each in predictions],
         colours=colours_of(everything.seconds_by_label()),
         most_listed=_MOST_EPISODES_LISTED,
     )
@@ -45,12 +50,40 @@ def prediction_page(predictions: Sequence[Prediction]) -> str:
 
 def _over_time(prediction: Prediction) -> Timeline | DayChart:
     episodes, routine = prediction.episodes, prediction.routine
-    start_s, end_s = episodes[0].start_s, episodes.activities[-1].end_s
     if routine:
         return day_chart(episodes, routine.clock, flagged_dates(routine))
-    if prediction.clock.on_calendar and end_s - start_s > DAY_S:
-        return day_chart(episodes, prediction.clock)
-    return timeline("", {"": episodes}, start_s, end_s, prediction.clock)
+    return _drawn(episodes, episodes[0].start_s, episodes.activities[-1].end_s, prediction.clock)
+
+
+def _drawn(episodes: Episodes, start_s: float, end_s: float, clock: Clock) -> Timeline | DayChart:
+    if clock.on_calendar and end_s - start_s > DAY_S:
+        return day_chart(episodes, clock)
+    return timeline("", {"": episodes}, start_s, end_s, clock)
+
+
+def _steps_by_day(gait: Gait | None) -> list["Picture"]:
+    # Matplotlib takes a while to load, and one day needs no chart.
+    if gait is None or len(gait.days) < 2:
+        return []
+    from harken.report.gait_figures import by_day
+
+    return by_day(gait)
+
+
+def gait_page(gait: Gait) -> str:
+    from harken.report import gait_figures
+
+    episodes = gait_figures.episodes_of(gait)
+    return render(
+        "gait.html",
+        gait=gait,
+        timeline=_drawn(episodes, gait.start_s, gait.end_s, gait.clock),
+        colours=gait_figures.COLOURS,
+        labels=episodes.seconds_by_label(),
+        by_day=_steps_by_day(gait),
+        longest_bout=gait_figures.longest_bout(gait) if gait.bouts else None,
+        spreads=gait_figures.spreads(gait),
+    )
 
 
 def routine_page(routine: Routine) -> str:
