@@ -27,6 +27,9 @@ benchmark-%: .venv/everything .venv-peers/ready
 benchmark-camera_speed: .venv/everything .venv-mediapipe/ready
 	$(MEASURE) benchmarks/camera_speed.py .venv-mediapipe/bin/python
 
+benchmark-gait: .venv/everything .venv-mobgap/ready
+	$(MEASURE) benchmarks/gait.py .venv-mobgap/bin/python
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -46,4 +49,9 @@ $(BIN)/python:
 .venv-mediapipe/ready:
 	$(PYTHON) -m venv .venv-mediapipe
 	.venv-mediapipe/bin/python -m pip install --quiet mediapipe==0.10.21
+	touch $@
+
+.venv-mobgap/ready:
+	$(PYTHON) -m venv .venv-mobgap
+	.venv-mobgap/bin/python -m pip install --quiet mobgap==1.2.0
 	touch $@

@@ -21,6 +21,8 @@ FOOTFALL = np.dtype(
         ("cell", np.int64),
         ("contact_s", np.float64),
         ("bounce_mps2", np.float64),
+        # The jolt, over that of a sine wave with this bounce.
+        ("sharpness", np.float64),
         ("up", np.float64, 3),
         # How much higher the body is half a step before and after.
         ("rise_m", np.float64),
@@ -66,6 +68,7 @@ def find_footfalls(cells: Floats, first: int) -> Footfalls:
     between = vertex(*(jolt[contacts + offset] for offset in (-1, 0, 1)))
     found["contact_s"] = (found["cell"] + between) / RATE_HZ
     found["bounce_mps2"], found["up"] = bounce[crests], up.T[crests]
+    found["sharpness"] = jolt[contacts] * step[crests] / (2 * np.pi * bounce[crests])
     for name, values in rhythm._asdict().items():
         found[name] = values[second[crests]]
     # The line between sparse samples cuts the curves, by a known share.
@@ -96,16 +99,16 @@ def _filtered(rows: Floats, weights: Floats) -> Floats:
 @compiled
 def _at_step_rate(values: Floats, step: Integers) -> Floats:
     """A band-pass filter two steps long, which has no gain at zero or at a step's harmonics."""
-    passed, weights, tuned_to = np.zeros(len(values)), np.empty(0), 0
-    for i in range(len(values)):
-        reach = step[i]
-        if reach != tuned_to:
+    passed, widest = np.empty(len(values)), step.max()
+    padded = np.zeros((1, len(values) + 2 * widest))
+    padded[0, widest:-widest], first = values, 0
+    for stop in range(1, len(values) + 1):
+        reach = step[first]
+        if stop == len(values) or step[stop] != reach:
             phase = np.pi * np.arange(-reach, reach + 1) / reach
-            weights, tuned_to = np.cos(2 * phase) * (1 + np.cos(phase)) / reach, reach
-        total = 0.0
-        for j in range(max(i - reach, 0), min(i + reach + 1, len(values))):
-            total += weights[j - i + reach] * values[j]
-        passed[i] = total
+            weights = np.cos(2 * phase) * (1 + np.cos(phase)) / reach
+            around = padded[:, widest + first - reach : widest + stop + reach].copy()
+            passed[first:stop], first = _filtered(around, weights)[0], stop
     return passed
 
 

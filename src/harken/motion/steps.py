@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from harken.data.arrays import Floats, Mask, Seconds, compiled
 from harken.motion import footfalls
 from harken.motion.footfalls import RATE_HZ, Footfalls, find_footfalls
+from harken.motion.gait_rhythm import STRIDE_RANGE_S
 from harken.signals.context import Context
 from harken.signals.resampling import SPACING, Piece
 
 #: Two strides: the least in which anything repeats.
 FEWEST_STEPS = 4
-#: Anything longer holds a pause.
-LONGEST_STEP_S = 1.8
+#: That of the slowest walk, with a margin. Anything longer holds a pause.
+LONGEST_STRIDE_S = 1.1 * STRIDE_RANGE_S[1]
 
 _MEASURES = ["contact_s", "rise_m", "step_regularity", "stride_regularity"]
 #: `after_dropout` says that samples lack since the step before, so a step may have been missed.
@@ -26,7 +27,9 @@ NO_STEPS: Steps = np.empty(0, STEP)
 #: A firm footfall has this bounce, and this share of the highest within so many steps.
 _FIRM_MPS2, _FIRM_SHARE, _FIRM_STEPS = 0.15, 0.2, 2.5
 #: Sure walking has this bounce and correlation, and strides and tilt that differ by no more.
-_SURE_MPS2, _SURE_CORRELATION, _SURE_STRIDE_RATIO, _SURE_TILT_DEG = 0.3, 0.3, 1.4, 20
+_SURE_MPS2, _SURE_CORRELATION, _SURE_STRIDE_RATIO, _SURE_TILT_DEG = 0.3, 0.5, 1.4, 20
+#: Walking about a room repeats no better than random sway, but its heels land sharply.
+_ROUGH_CORRELATION, _ROUGH_SHARPNESS = 0.3, 2.0
 #: It vouches for footfalls this near in time and in tilt that have this share of its bounce.
 _NEAR_S, _NEAR_TILT_DEG, _NEAR_SHARE = 4.0, 35, 0.35
 #: A soft step comes this many steps after the last, with this share of its bounce.
@@ -94,12 +97,16 @@ def _sure_bounces(firm: Footfalls) -> Floats:
     # In a turn the level axes do not repeat, but the vertical does.
     vertical = np.minimum(rows["step_regularity"], rows["stride_regularity"])
     bounce = np.median(rows["bounce_mps2"], axis=1)
+    correlation = np.maximum(rows["correlation"], vertical).mean(axis=1)
+    paces = strides_s / (2 * rows["step_s"][:, 1:-1])
+    on_beat = (np.abs(np.log(paces)) <= np.log(_SURE_STRIDE_RATIO)).all(axis=1)
+    sharp = np.median(rows["sharpness"], axis=1) >= _ROUGH_SHARPNESS
     sure = (
         (bounce >= _SURE_MPS2)
-        & (np.diff(contact_s).max(axis=1) <= LONGEST_STEP_S)
+        & (strides_s.max(axis=1) <= LONGEST_STRIDE_S)
         & (strides_s.max(axis=1) <= _SURE_STRIDE_RATIO * strides_s.min(axis=1))
         & ((up[:, 0] * up[:, -1]).sum(axis=1) >= np.cos(np.radians(_SURE_TILT_DEG)))
-        & (np.maximum(rows["correlation"], vertical).mean(axis=1) >= _SURE_CORRELATION)
+        & (correlation >= np.where(on_beat & sharp, _ROUGH_CORRELATION, _SURE_CORRELATION))
     )
     return np.where(sure, bounce, 0)
 

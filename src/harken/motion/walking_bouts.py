@@ -8,7 +8,7 @@ import numpy as np
 
 from harken.data.arrays import Floats, Mask, Seconds
 from harken.motion.gait_rhythm import WINDOW_S
-from harken.motion.steps import FEWEST_STEPS, LONGEST_STEP_S, NO_STEPS, Steps
+from harken.motion.steps import FEWEST_STEPS, LONGEST_STRIDE_S, NO_STEPS, Steps
 
 #: A longer pause ends a bout, as Mobilise-D defines one.
 LONGEST_PAUSE_S = 3.0
@@ -72,9 +72,12 @@ class BoutFinder:
 def measured(steps: Steps, origin_s: float, height_m: float | None) -> Bout:
     time_s = steps["contact_s"]
     step_s = np.diff(time_s)
-    step_s[(step_s > LONGEST_STEP_S) | steps["after_dropout"][1:]] = math.nan
+    step_s[steps["after_dropout"][1:]] = math.nan
     stride_s = step_s[1:] + step_s[:-1]
-    whole = np.isfinite(stride_s)
+    whole = stride_s <= LONGEST_STRIDE_S
+    # The first and last steps start and stop the body, or are its rising and sitting down.
+    if whole[1:-1].any():
+        whole[[0, -1]] = False
     cadence_spm, stride_time_s = _mean(120 / stride_s[whole]), _mean(stride_s[whole])
     length_m = speed_mps = None
     if height_m and cadence_spm and stride_time_s and cadence_spm <= _FASTEST_WALK_SPM:

@@ -6,7 +6,6 @@ from matplotlib.ticker import MaxNLocator
 
 from harken.data.episodes import NO_DATA, OTHER, Episode, Episodes, difference
 from harken.methods.gait import Gait
-from harken.motion.steps import LONGEST_STEP_S
 from harken.motion.walking_bouts import Bout
 from harken.report.colours import colours_of
 from harken.report.figures import Picture, picture
@@ -70,7 +69,6 @@ def longest_bout(gait: Gait) -> Picture:
 
     def draw(axes: Axes) -> None:
         step_s = np.diff(time_s)
-        step_s[step_s > LONGEST_STEP_S] = np.nan
         axes.plot(time_s[1:], step_s, color="#bbb", linewidth=0.7)
         for first, name, style in ((0, "One foot", "o"), (1, "The other", "s")):
             colour = _SECOND if first else _MAIN
