@@ -10,7 +10,7 @@ import tracemalloc
 from dataclasses import replace
 
 import numpy as np
-from gait_peer import Answer, run_mobgap
+from gait_peer import Answer, read_at, run_mobgap
 from gait_scores import bout_errors, count_error, heel_strikes, steps_at_rest
 from printing import header, row
 from threadpoolctl import threadpool_limits
@@ -40,13 +40,12 @@ def run_harken(walks):
     return answers
 
 
-def thinned(walks, every):
-    """With only every so many samples of acceleration, unfiltered, as a slower logger has."""
-    kept = ((walk, walk.recording.signals[0][:][::every]) for walk in walks)
-    return [
-        replace(walk, recording=Recording("thinned", (Signal(Kind.ACCELERATION, samples),)))
-        for walk, samples in kept
-    ]
+def thinned(walk, rate_hz):
+    """Its acceleration as a slower logger without a filter would have read it."""
+    signal = Signal.evenly_sampled(
+        Kind.ACCELERATION, read_at(walk.recording.signals[0], rate_hz), rate_hz
+    )
+    return replace(walk, recording=Recording("thinned", (signal,)))
 
 
 def by_people(title, score, walks, answers, develops):
@@ -119,7 +118,9 @@ def main(python):
     both = {name: {"Harken": own, "mobgap": peer} for name, (_, own, peer) in runs.items()}
 
     def slower(walks):
-        return {f"Harken at {100 // n} Hz": run_harken(thinned(walks, n)) for n in (4, 10)}
+        return {
+            f"Harken at {hz} Hz": run_harken([thinned(w, hz) for w in walks]) for hz in (25, 10)
+        }
 
     answers = both["ipol-gait"] | slower(ipol)
     by_people("ipol-gait: F1, timing error", heel_strikes, ipol, answers, lambda s: int(s) % 2 == 1)

@@ -20,14 +20,16 @@ class Answer(NamedTuple):
     cpu_s: float
 
 
+def read_at(signal, rate_hz):
+    """Even samples from time 0, on the lines between the signal's own."""
+    samples, time_s = signal[:], np.arange(round(signal.timing.last_s * rate_hz) + 1) / rate_hz
+    return np.column_stack([np.interp(time_s, samples.time_s, axis) for axis in samples.values.T])
+
+
 def _given(walk, upright):
     signals = walk.recording.signals
     rate_hz = 50.0 if signals[0].timing.rate_hz < 75 else 100.0
-    time_s = np.arange(round(signals[0].timing.last_s * rate_hz) + 1) / rate_hz
-    acc, *gyr = (
-        np.column_stack([np.interp(time_s, each.time_s, axis) for axis in each.values.T])
-        for each in (signal[:] for signal in signals)
-    )
+    acc, *gyr = (read_at(signal, rate_hz) for signal in signals)
     gyr = np.degrees(gyr[0]) if gyr else np.zeros_like(acc)
     if upright:
         turn, _ = Rotation.align_vectors([[1, 0, 0]], [acc.mean(axis=0)])

@@ -34,6 +34,8 @@ _ROUGH_CORRELATION, _ROUGH_SHARPNESS = 0.3, 2.0
 _NEAR_S, _NEAR_TILT_DEG, _NEAR_SHARE = 4.0, 35, 0.35
 #: A soft step comes this many steps after the last, with this share of its bounce.
 _SOFT_DUE, _SOFT_SHARE = (0.65, 1.3), 0.1
+#: It still lands with a jolt, which sway and the ringing of a filter lack.
+_SOFT_SHARPNESS = 1.0
 _DROPOUT_S = 0.3
 #: That of the footfalls, and 17 s for the rules here.
 _REACH_S = footfalls.REACH_S + 17
@@ -85,6 +87,7 @@ def _are_steps(found: Footfalls) -> Mask:
     after = np.diff(contact_s) / step_s[1:]
     due = (after > _SOFT_DUE[0]) & (after < _SOFT_DUE[1])
     due[:-1] &= ~kept[2:] | (after[1:] > _SOFT_DUE[0])
+    due &= found["sharpness"][1:] >= _SOFT_SHARPNESS
     kept[1:] |= kept[:-1] & due & (bounce[1:] > _SOFT_SHARE * bounce[:-1])
     return kept
 
