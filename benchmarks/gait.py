@@ -22,6 +22,8 @@ from harken.data.units import Kind
 from harken.datasets import walks as public
 from harken.datasets.uci_hapt import TEST_SUBJECTS
 from harken.datasets.walks import Walk
+from harken.motion.steps import STEP
+from harken.motion.walking_bouts import measured
 
 PEOPLE = ["Development", "Held out", "Everyone"]
 
@@ -54,6 +56,27 @@ def by_people(title, score, walks, answers, develops):
         pairs = list(zip(walks, given, strict=True))
         parts = ([p for p in pairs if develops(p[0].subject) is wanted] for wanted in (True, False))
         row(name, *map(score, (*parts, pairs)))
+
+
+def step_times(walks):
+    """Harken's measures against the same sums over the reference's heel strikes."""
+    pairs = []
+    for walk in walks:
+        true = np.zeros(len(walk.contacts_s), STEP)
+        true["contact_s"] = walk.contacts_s
+        found = max(harken.analyze_gait(walk.recording).bouts, key=lambda bout: bout.steps)
+        pairs.append((measured(true, 0, None), found))
+    columns = ["", "Trials", "Reference's mean", "Harken's mean", "Mean error"]
+    header("ipol-gait: step times, U-turn included", columns)
+    for name in (
+        "cadence_spm",
+        "step_time_cv_pct",
+        "stride_time_cv_pct",
+        "step_time_asymmetry_pct",
+    ):
+        values = np.array([[getattr(bout, name) for bout in pair] for pair in pairs], float)
+        true, found = values[np.isfinite(values).all(axis=1)].T
+        row(name, len(true), *(f"{each.mean():.1f}" for each in (true, found, abs(found - true))))
 
 
 def bouts(walks, answers):
@@ -124,6 +147,7 @@ def main(python):
 
     answers = both["ipol-gait"] | slower(ipol)
     by_people("ipol-gait: F1, timing error", heel_strikes, ipol, answers, lambda s: int(s) % 2 == 1)
+    step_times(ipol)
     answers = {
         "Harken": both["oxford-steps"]["Harken"],
         "mobgap, turned upright for it": both["oxford-steps"]["mobgap"],

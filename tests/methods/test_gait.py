@@ -146,6 +146,12 @@ def test_a_live_bout_is_told_soon_after_it_ends(outing):
     assert max(told_s - bout.end_s for bout, told_s in told) < DELAY_S + 5
 
 
+@pytest.mark.parametrize("values", [[[9.8, 0, math.nan]], [[9.8, 0]]])
+def test_a_tracker_refuses_samples_that_are_not_whole(values):
+    with pytest.raises(HarkenError, match="three finite values"):
+        GaitTracker(0.0).push(Samples(np.zeros(1), np.array(values)))
+
+
 def test_nothing_is_counted_across_a_gap():
     time_s = WALK.table[:, 0]
     gait = analyze_gait(WALK.table[(time_s < 20) | (time_s > 21.5)])

@@ -49,7 +49,7 @@ def by_day(gait: Gait) -> list[Picture]:
     def steps(axes: Axes) -> None:
         axes.bar(range(len(days)), [day.steps or 0 for day in days], color=_MAIN)
         for index in (index for index, day in enumerate(days) if day.steps is None):
-            axes.axvspan(index - 0.5, index + 0.5, color=COLOURS[NO_DATA], linewidth=0)
+            axes.text(index, 0, " no data", rotation=90, ha="center", va="bottom", color="#777")
         label(axes, "Steps")
 
     def cadence(axes: Axes) -> None:
@@ -70,7 +70,7 @@ def longest_bout(gait: Gait) -> Picture:
     def draw(axes: Axes) -> None:
         step_s = np.diff(time_s)
         axes.plot(time_s[1:], step_s, color="#bbb", linewidth=0.7)
-        for first, name, style in ((0, "One foot", "o"), (1, "The other", "s")):
+        for first, name, style in ((0, "Odd steps", "o"), (1, "Even steps", "s")):
             colour = _SECOND if first else _MAIN
             axes.plot(time_s[1:][first::2], step_s[first::2], style, c=colour, ms=4, label=name)
         low_s, high_s = axes.get_ylim()
