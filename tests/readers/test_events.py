@@ -191,3 +191,26 @@ def test_a_few_garbled_casas_lines_are_named_and_many_are_refused(read):
     assert "line 61" in read(good + "2026-03-02 07:01:00 M1 OFF5\n").doubts[0]
     with pytest.raises(HarkenError, match="line 61"):
         read(good + "2026-03-02 07:01:00 M1\n" * 9)
+
+
+def test_the_hour_that_comes_twice_needs_the_zone(tmp_path):
+    hours = ("01:50", "02:40", "02:10", "03:05")
+    rows = [f"25.10.2026 {hour};door;{n % 2}" for n, hour in enumerate(hours)]
+    for order in (1, -1):
+        (tmp_path / "flat.csv").write_text("\n".join(["time;sensor;value", *rows[::order]]))
+        events = harken.read(tmp_path / "flat.csv", timezone="Europe/Madrid").log.events
+        assert (np.diff(events.time_s) / 60).tolist() == [50, 30, 55]
+    (tmp_path / "flat.csv").write_text("\n".join(["time;sensor;value", *rows]))
+    with pytest.raises(HarkenError, match=r"line 4: .* comes twice. Pass --timezone"):
+        harken.read(tmp_path / "flat.csv")
+
+
+def test_dates_that_a_spreadsheet_wrote_as_numbers_are_dates(tmp_path):
+    (tmp_path / "flat.csv").write_text(
+        "time,sensor,value\n46082.5,door,on\n46082.50069444,door,off\n"
+    )
+    (stream,) = harken.inspect(tmp_path / "flat.csv")["streams"]
+    assert (stream["start"], stream["duration_s"]) == (
+        "2026-03-01T12:00:00.000",
+        pytest.approx(60, abs=1),
+    )

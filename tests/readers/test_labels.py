@@ -40,6 +40,15 @@ def load(folder, labels, clock="seconds", **options):
         ("1970", HEADER + "007,ana,2026-03-01T13:00:02.5+01:00,2026-03-01T12:00:10Z,walking"),
         ("wall", HEADER + "007,ana,2026-03-01 12:00:02.5,2026-03-01 12:00:10,walking"),
         ("wall", HEADER + "007,ana,2.5,10,walking"),
+        ("wall", HEADER + "007,ana,01/03/2026 12:00:02.5,01/03/2026 12:00:10,walking"),
+        ("wall", HEADER + "007,ana,3/1/26 12:00:02.5 PM,3/1/26 12:00:10 PM,walking"),
+        ("wall", HEADER + "007,ana,12:00:02.5,12:00:10,walking"),
+        ("wall", HEADER + "007,ana,46082.50002893518,46082.50011574074,walking"),
+        ("seconds", HEADER + "7,ana,0:02.5,0:10,walking"),
+        ("seconds", "File,Person,From,To,Activity\n007,ana,0:00:02.5,0:00:10,walking"),
+        ("seconds", HEADER.replace("\n", ",offset_s\n") + "007,ana,62.5,70,walking,-60"),
+        ("seconds", HEADER.replace("\n", ",offset_s\n") + "007,ana,2.5,10,walking,"),
+        ("ms", 'recording,subject,start (ms),end (ms),label\n007,ana,2500,"10,000",walking'),
     ],
 )
 def test_labels_land_on_the_same_time_however_it_is_written(clock, labels, tmp_path):
@@ -78,6 +87,15 @@ def test_case_does_not_split_a_label_or_hide_a_fall(tmp_path):
         (HEADER + "007,ana,0,5,a\n007,ben,5,9,a", "several subjects"),
         (HEADER + "../007,ana,0,5,a", "is not in"),
         (HEADER + "007,ana,2026-03-01 12:00,2026-03-01 12:01,a", "plain numbers"),
+        (
+            HEADER.replace("\n", ",offset_s\n") + "007,ana,0,5,a,2\n007,ana,5,9,b,",
+            "offset_s is empty",
+        ),
+        (
+            HEADER.replace("end", "end (ms)").replace("start", "start (ms)")
+            + '007,ana,0,"9,000",a',
+            "ambiguous",
+        ),
     ],
 )
 def test_bad_labels_are_refused_with_the_cause(labels, message, tmp_path):
@@ -91,6 +109,26 @@ def test_a_zone_on_one_side_only_needs_the_option(tmp_path):
         load(tmp_path, labels, "wall")
     (item,) = load(tmp_path, labels, "wall", timezone="Europe/Madrid")
     assert item.episodes[0].start_s - item.recording.start_s == 2
+
+
+def test_labels_in_a_workbook_read_alike(tmp_path):
+    (expected,) = load(
+        tmp_path, HEADER + "007,ana,2026-03-01 12:00:02.5,2026-03-01 12:00:10,a", "wall"
+    )
+    pl.read_csv(tmp_path / "labels.csv", try_parse_dates=True).write_excel(tmp_path / "Labels.xlsx")
+    (tmp_path / "labels.csv").unlink()
+    assert harken.load_dataset(tmp_path).items[0].episodes == expected.episodes
+
+
+def test_inspect_draws_labels_that_miss_their_recording(tmp_path):
+    with pytest.raises(HarkenError, match="inspect --report"):
+        load(tmp_path, HEADER + "007,<b>,0,5,a\n007,<b>,15,45,<script>")
+    (described,) = harken.inspect(tmp_path, report=tmp_path / "page.html")["recordings"]
+    assert (described["labels_outside"], described["labelled_s"]["<script>"]) == (1, 30)
+    page = (tmp_path / "page.html").read_text()
+    assert "1 of 2 labels lie outside" in page and "<script>" not in page and "<b>" not in page
+    # The label runs from a third of the drawing to its end, over the signal too.
+    assert page.count('x="33.333%" width="66.667%"') == 2
 
 
 def test_a_recording_without_labels_is_named(tmp_path):

@@ -283,6 +283,8 @@ REFUSED = [
     ("gt3x", files.gt3x(ONE_SECOND, Sample_Rate="1e9"), "sample rate"),
     ("gt3x", files.gt3x(ONE_SECOND, Sample_Rate=80), "no second at 80 Hz"),
     ("gt3x", files.gt3x(ONE_SECOND, Serial_Number="XYZ"), "how many counts make 1 g"),
+    ("gt3x", files.gt3x([files.gt3x_record(3, START_S, b"")] * 2000), "records a second"),
+    ("gt3x", files.gt3x([b"\1" * 17 * 2**20]), "16 MiB of its log is damaged"),
     ("bin", b"\x7fELF" * 99, "not a GENEActiv file"),
     ("bin", files.geneactiv([]), "no samples"),
     ("bin", files.geneactiv([]).replace(b"25875", b"0"), "gains and offsets"),

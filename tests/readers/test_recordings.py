@@ -1,17 +1,21 @@
 import gzip
 import random
+import re
+import zipfile
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 import harken
 from harken import HarkenError
-from harken.readers import ordering, tables
+from harken.readers import ordering, text_tables
 
 HEADER = "time,acc_x (m/s^2),acc_y (m/s^2),acc_z (m/s^2)"
 TIME_S = np.arange(200) / 50
@@ -68,6 +72,27 @@ ORDINARY = {
     "seconds since 1970": table(time=lambda t: f"{1_772_366_400 + t:.2f}"),
     "timestamps": table(time=dated("%Y-%m-%d %H:%M:%S.%f")),
     "timestamps in UTC": table(time=dated("%Y-%m-%dT%H:%M:%S.%fZ")),
+    "day first": table(time=dated("14/%m/%Y %H:%M:%S.%f")),
+    "month first, in halves of a day": table(time=dated("3/14/%y %I:%M:%S.%f %p")),
+    "dotted dates": table(time=dated("%d.%m.%Y %H:%M:%S.%f")).replace(",", ";"),
+    "month names": table(time=dated("%d %b %Y %H:%M:%S.%f")),
+    "seconds left out where zero": table(time=dated("%Y-%m-%d %H:%M:%S.%f")).replace(
+        ":00.000000", ""
+    ),
+    "a date column": table("Date," + HEADER, dated("%Y-%m-%d,%H:%M:%S.%f")),
+    "times of day over midnight": table(
+        time=lambda t: f"{NOON + timedelta(seconds=43_198 + t):%H:%M:%S:%f}"[:-3]
+    ),
+    "minutes and seconds": table(time=lambda t: f"{NOON + timedelta(seconds=3598 + t):%M:%S.%f}"),
+    "a spreadsheet's days": table(time=lambda t: repr(46_082.5 + float(t) / 86_400)),
+    "spaces between cells": CLEAN.replace(",", "   "),
+    "a row of units": table(
+        "time,acc_x,acc_y,acc_z\nms,[mg],mg,mg", lambda t: f"{t * 1000:.0f}", 1000 / 9.80665
+    ),
+    "bare units": table("Time in ms,ax / m/s^2,ay m/s²,az_m/s2", lambda t: f"{t * 1000:.0f}"),
+    "thousands marks": re.sub(
+        r"(?m)^(\d)(\d{3}),", r'"\1,\2",', table("time (ms),x,y,z", lambda t: f"{t * 1000:.0f}")
+    ),
     "timestamps with an offset": table(time=dated("%Y/%m/%d %H:%M:%S.%f +01:00")),
 }
 
@@ -89,7 +114,7 @@ def write(folder, text, name="walk.csv"):
 @pytest.mark.parametrize("form", ORDINARY)
 def test_an_ordinary_file_reads_like_a_clean_one(form, in_batches, tmp_path, monkeypatch):
     if in_batches:
-        monkeypatch.setattr(tables, "_BATCH_BYTES", 1000)
+        monkeypatch.setattr(text_tables, "_BATCH_BYTES", 1000)
         monkeypatch.setattr(ordering, "_MOST_IN_MEMORY", 50)
     assert_is_the_recording(harken.read(write(tmp_path, ORDINARY[form])))
 
@@ -97,10 +122,16 @@ def test_an_ordinary_file_reads_like_a_clean_one(form, in_batches, tmp_path, mon
 def test_other_containers_read_alike(tmp_path):
     frame = pl.read_csv(CLEAN.encode())
     frame.write_parquet(tmp_path / "walk[1].parquet")
+    frame.write_excel(tmp_path / "walk.xlsx", position="B3")
+    with zipfile.ZipFile(tmp_path / "walk.zip", "w") as archive:
+        archive.writestr("walk/Raw Data.csv", CLEAN)
+        archive.writestr("__MACOSX/walk/._Raw Data.csv", b"\xff")
     index = pd.date_range(NOON, periods=200, freq="20ms", tz="Europe/Madrid")
     for source in (
         tmp_path / "walk[1].parquet",
-        write(tmp_path, gzip.compress(CLEAN.encode()), "walk.csv.gz"),
+        write(tmp_path, gzip.compress(CLEAN.encode()), "WALK.CSV.GZ"),
+        tmp_path / "walk.xlsx",
+        tmp_path / "walk.zip",
         frame,
         pd.DataFrame(frame.to_dict(as_series=False)),
         pd.DataFrame(VALUES, index, ["x", "y", "z"]),
@@ -113,7 +144,7 @@ def test_other_containers_read_alike(tmp_path):
 BAD = {
     "is empty": "",
     "no samples": HEADER + "\n",
-    "no header": "\n".join(LINES[1:]),
+    "no header.*--columns": "\n".join(LINES[1:]),
     "line 201: the file is cut off": CLEAN[:-20],
     "z column of acceleration is missing": "\n".join(line.rpartition(",")[0] for line in LINES),
     '"time" column is missing': "\n".join(line.partition(",")[2] for line in LINES),
@@ -129,10 +160,17 @@ BAD = {
     "It looks like g": table(scale=1 / 9.8),
     r"It looks like m/s\^2": CLEAN.replace("m/s^2", "g"),
     "'counts', which is not one of": CLEAN.replace("m/s^2", "counts"),
-    "year first": table(time=dated("%d/%m/%y %H:%M:%S.%f")),
+    "day first or the month first. Pass --date-order": table(time=dated("%d/%m/%y %H:%M:%S.%f")),
     "have been rounded": table(time=dated("%Y-%m-%d %H:%M:%S")),
     "steps of 1": table(time=lambda t: f"{t * 50:.0f}"),
     "starts over after sample 100": table(time=lambda t: f"{t % 2:.2f}"),
+    "line 7: .* A spreadsheet has changed it": with_line(7, "0.1,1,9.654.618.263,9"),
+    "line 8: .* A spreadsheet has changed it": with_line(8, "0.1,1,09. Aug,9"),
+    "moved the decimal marks": re.sub(r",1\.(\d{3})\d*", r",1\1", CLEAN),
+    "in whole m/s": re.sub(r"(\d)\.\d{6}", r"\1", CLEAN),
+    "rounded, as spreadsheets do": table(time=lambda t: "1.77237E+12"),
+    "longer than 1 MiB": "x" * 2**21,
+    "more than 2,000 columns": CLEAN.replace("\n", ",a" * 2000 + "\n", 1),
     "not UTF-8": CLEAN.encode("utf-16"),
 }
 
@@ -149,6 +187,8 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(message, tmp_path):
         ('"time" column is missing', {"rate_hz": 50}),
         ("have been rounded", {"rate_hz": 50}),
         (r"It looks like m/s\^2", {"acc_unit": "m/s²"}),
+        ("day first or the month first. Pass --date-order", {"date_order": "dmy"}),
+        ("no header.*--columns", {"columns": "time,acc_x,acc_y,acc_z"}),
     ],
 )
 def test_the_option_that_a_message_names_settles_it(message, options, tmp_path):
@@ -194,6 +234,75 @@ def test_wall_clock_times_take_their_zone_from_the_option(tmp_path):
     repeated_hour = write(tmp_path, ORDINARY["timestamps"].replace("03-01 12", "10-25 02"))
     with pytest.raises(HarkenError, match="daylight saving"):
         harken.read(repeated_hour, timezone="Europe/Madrid")
+
+
+@pytest.mark.parametrize("in_batches", [False, True])
+def test_the_hour_that_comes_twice_is_settled_by_the_zone(in_batches, tmp_path, monkeypatch):
+    monkeypatch.setattr(text_tables, "_BATCH_BYTES", 1000 if in_batches else 2**20)
+    time_s = 1_792_886_400 - 60 + np.arange(0, 7400, 20)
+    moments = (datetime.fromtimestamp(each, ZoneInfo("Europe/Madrid")) for each in time_s)
+    rows = (f"{m:%Y-%m-%d %H:%M:%S},{n / 1000},0,9.8" for n, m in enumerate(moments))
+    path = write(tmp_path, with_rows(rows))
+    with pytest.raises(HarkenError, match=r"daylight saving.*--timezone"):
+        harken.read(path)
+    assert (harken.read(path, timezone="Europe/Madrid").streams[0][:].time_s == time_s).all()
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "time,acc_x,-,acc_y,acc_z",
+        ["time", "acc_x (m/s^2)", "", "acc_y", "acc_z"],
+        "time=Zeit,acc_x=K1,acc_y=k2,acc_z=K3",
+        {"Zeit": "time", "K1": "acc_x", "K2": "acc_y", "K3": "acc_z"},
+    ],
+)
+def test_columns_can_be_named(columns, tmp_path):
+    text = re.sub(r"(?m)^([^,]*,[^,]*),", r"\1,left,", table("Zeit (s),K1,K2,K3"))
+    assert_is_the_recording(harken.read(write(tmp_path, "Titel\n" + text), columns=columns))
+    assert_is_the_recording(harken.read(pl.read_csv(text.encode()), columns=columns))
+    with pytest.raises(HarkenError, match="--columns does not fit"):
+        harken.read(write(tmp_path, CLEAN), columns=columns)
+
+
+def test_names_over_groups_of_columns_tell_the_sensors_apart(tmp_path):
+    rows = [f"{line},{line.partition(',')[2]}" for line in LINES[1:]]
+    header = [",Accelerometer,,,Gyroscope,,", "time,x,y,z,x,y,z", "s,m/s^2,,,deg/s,,"]
+    recording = harken.read(write(tmp_path, "\n".join(header + rows)))
+    assert [stream.name for stream in recording.streams] == ["acc", "gyr"]
+
+
+def test_archives_past_the_limits_are_refused_unread(tmp_path):
+    bomb = HEADER.encode() + b"\n" * 2**26
+    with zipfile.ZipFile(tmp_path / "walk.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("walk.csv", bomb)
+    with xlsxwriter.Workbook(tmp_path / "walk.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "time")
+        sheet.write(1_000_000, 16_000, 1)
+    write(tmp_path, gzip.compress(bomb, 6), "walk.csv.gz")
+    for name, message in {"zip": "500 times", "csv.gz": "500 times", "xlsx": "reaches"}.items():
+        with pytest.raises(HarkenError, match=message):
+            harken.read(tmp_path / f"walk.{name}")
+
+
+@given(st.sampled_from([".xlsx", ".zip", ".csv.gz"]), st.floats(0, 1), st.integers(-1, 255))
+def test_a_damaged_archive_is_read_or_refused(tmp_path_factory, ending, share, byte):
+    path = tmp_path_factory.mktemp("damaged") / f"walk{ending}"
+    if ending == ".xlsx":
+        pl.read_csv(CLEAN.encode(), n_rows=20).write_excel(path)
+    elif ending == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("walk.csv", CLEAN)
+    else:
+        path.write_bytes(gzip.compress(CLEAN.encode()))
+    content = path.read_bytes()
+    at = int(share * (len(content) - 1))
+    path.write_bytes(content[:at] + (bytes([byte]) + content[at + 1 :] if byte >= 0 else b""))
+    try:
+        assert np.allclose(harken.read(path).streams[0][:20].values, VALUES[:20], atol=1e-4)
+    except HarkenError as error:
+        assert "walk." in str(error)
 
 
 def test_a_folder_is_one_recording_with_a_file_per_stream(tmp_path):

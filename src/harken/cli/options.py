@@ -94,7 +94,18 @@ READING = {
         str | None,
         Option(
             metavar="ZONE",
-            help="The home's zone, and that of timestamps that name none: Europe/Madrid.",
+            help="The home's zone, and that of timestamps that name none: Europe/Madrid, +01:00.",
+        ),
+    ],
+    "date_order": Annotated[
+        str | None, Option(metavar="ORDER", help="Of dates such as 01/02/2026: dmy, mdy or ymd.")
+    ],
+    "columns": Annotated[
+        str | None,
+        Option(
+            metavar="NAMES",
+            help="Name each column in turn (time,acc_x,acc_y,acc_z; - skips one), or some of them "
+            "(time=Zeit,acc_x=ch1).",
         ),
     ],
     "device": Annotated[

@@ -12,6 +12,8 @@ OTHER = "other"
 NO_DATA = "no_data"
 #: A camera works, and finds nobody.
 NOT_SEEN = "not_seen"
+#: A worn device lies somewhere.
+NOT_WORN = "not_worn"
 
 #: What `label_at` gives for a time that no episode covers.
 UNLABELLED = -1
@@ -46,6 +48,14 @@ class Episodes(tuple[Episode, ...]):
     def spans_s(self) -> Seconds:
         """Starts and ends, shape (n, 2)."""
         return np.array([episode[:2] for episode in self], np.float64).reshape(-1, 2)
+
+    def within(self, start_s: float, end_s: float) -> "Episodes":
+        """Cut to this time."""
+        return Episodes(
+            e._replace(start_s=max(e.start_s, start_s), end_s=min(e.end_s, end_s))
+            for e in self
+            if e.end_s > start_s and e.start_s < end_s
+        )
 
     def index_at(self, time_s: Seconds) -> Integers:
         """Which episode covers each of the sorted times. Where episodes nest, the shorter wins."""

@@ -54,6 +54,12 @@ class Signal:
     def end_s(self) -> float:
         return self.timing.end_s
 
+    def scaled(self, factor: float) -> "Signal":
+        scaled = replace(self, to_si=self.to_si * factor)
+        # Measuring the times again would take a pass over a long recording.
+        scaled.__dict__["timing"] = self.timing
+        return scaled
+
     def __len__(self) -> int:
         return len(self.store)
 

@@ -27,6 +27,10 @@ class Samples:
     def __getitem__(self, rows: slice | Mask | Integers) -> "Samples":
         return Samples(self.time_s[rows], self.values[rows])
 
+    @property
+    def are_whole(self) -> bool:
+        return np.shape(self.values) == (len(self), 3) and bool(np.isfinite(self.values).all())
+
     @staticmethod
     def join(parts: Sequence["Samples"]) -> "Samples":
         filled = [part for part in parts if len(part)] or [NO_SAMPLES]
@@ -52,6 +56,23 @@ class SampleStore(Protocol):
 def in_chunks(store: SampleStore, size: int = CHUNK_SAMPLES) -> Iterator[Samples]:
     for first in range(0, len(store), size):
         yield store[first : first + size]
+
+
+@dataclass(frozen=True, eq=False)
+class RetimedSamples:
+    """Samples whose times, from each of `from_s` on, are later by its shift."""
+
+    store: SampleStore
+    from_s: Seconds
+    shifts_s: Seconds
+
+    def __len__(self) -> int:
+        return len(self.store)
+
+    def __getitem__(self, rows: slice) -> Samples:
+        samples = self.store[rows]
+        part = np.searchsorted(self.from_s[1:], samples.time_s, side="right")
+        return Samples(samples.time_s + self.shifts_s[part], samples.values)
 
 
 class SpooledSamples:

@@ -11,6 +11,8 @@ class Kind(StrEnum):
     LINEAR_ACCELERATION = "linear_acceleration"
     ANGULAR_RATE = "angular_rate"
     MAGNETIC_FIELD = "magnetic_field"
+    #: As a phone estimates it. The reader adds it to the acceleration that it was taken from.
+    GRAVITY = "gravity"
     EVENTS = "events"
     VIDEO = "video"
     DEPTH = "depth"
@@ -23,6 +25,7 @@ class Kind(StrEnum):
             Kind.LINEAR_ACCELERATION: "acceleration without gravity",
             Kind.ANGULAR_RATE: "angular rate",
             Kind.MAGNETIC_FIELD: "magnetic field",
+            Kind.GRAVITY: "gravity alone",
             Kind.EVENTS: "home sensor events",
             Kind.VIDEO: "colour video",
             Kind.DEPTH: "16-bit depth frames",
@@ -61,6 +64,7 @@ _ACCELERATION = {"m/s^2": 1.0, "g": GRAVITY_MPS2, "mg": GRAVITY_MPS2 / 1000}
 TO_SI: dict[Kind, dict[str, float]] = {
     Kind.ACCELERATION: _ACCELERATION,
     Kind.LINEAR_ACCELERATION: _ACCELERATION,
+    Kind.GRAVITY: _ACCELERATION,
     Kind.ANGULAR_RATE: {"rad/s": 1.0, "deg/s": math.pi / 180},
     Kind.MAGNETIC_FIELD: {"T": 1.0, "uT": 1e-6, "gauss": 1e-4},
 }

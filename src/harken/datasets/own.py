@@ -13,19 +13,27 @@ from harken.readers.labels import LabelRows, open_labels, rows_by_recording
 from harken.readers.names import name_without_ending, natural_order
 from harken.readers.options import ReadOptions
 from harken.readers.pictures import is_video
-from harken.readers.recordings import LABELS_NAME, read_recording
+from harken.readers.recordings import read_recording
 from harken.readers.sensor_list import is_sensor_list
-from harken.readers.tables import Table, from_frame, is_table
+from harken.readers.streams import LABELS_NAME, holds_readings
+from harken.readers.table_files import is_table
+from harken.readers.tables import Table, from_frame
 
 
-def load_folder(folder: Path, options: ReadOptions) -> Dataset:
+def label_files(folder: Path) -> list[Path]:
+    named = (p for p in folder.iterdir() if name_without_ending(p).lower() == LABELS_NAME)
+    return list(filter(is_table, named))
+
+
+def load_folder(folder: Path, options: ReadOptions, *, keep_outside: bool = False) -> Dataset:
+    """Labels outside their recording are refused, unless they are to be kept and looked at."""
     entries = [
         p
         for p in sorted(folder.iterdir())
-        if is_table(p) or is_video(p) or (p.is_dir() and p.name[0] not in "._")
+        if holds_readings(p) or is_video(p) or (p.is_dir() and p.name[0] not in "._")
         if not is_sensor_list(p)
     ]
-    labels = [p for p in entries if p.is_file() and name_without_ending(p).lower() == LABELS_NAME]
+    labels = label_files(folder)
     if len(labels) != 1:
         raise HarkenError(
             f"{folder}: it needs one labels.csv, with the columns "
@@ -39,7 +47,10 @@ def load_folder(folder: Path, options: ReadOptions) -> Dataset:
     used: set[Path] = set()
 
     def find(name: str, rows: LabelRows) -> tuple[str, Path]:
-        paths = by_name.get(name_key(name).rstrip("/"), [])
+        key = name_key(name).removeprefix("./").rstrip("/")
+        # A spreadsheet makes 7 of 007.
+        padded = (p for k, each in by_name.items() if k.lstrip("0") == key for p in each)
+        paths = by_name.get(key) or by_name.get(key.rstrip(".")) or list(padded)
         if len(paths) != 1:
             cause = (
                 f"could be any of {listed(p.name for p in paths)}"
@@ -52,7 +63,9 @@ def load_folder(folder: Path, options: ReadOptions) -> Dataset:
         used.add(paths[0])
         return name_without_ending(paths[0]), paths[0]
 
-    dataset = _labelled(name_without_ending(folder), open_labels(labels[0]), find, options)
+    dataset = _labelled(
+        name_without_ending(folder), open_labels(labels[0]), find, options, keep_outside
+    )
     if unlabelled := [path.name for path in entries if path not in used]:
         warn(f"{folder}: no labels for {listed(unlabelled)}, so they are left out.")
     return dataset
@@ -79,6 +92,7 @@ def _labelled(
     labels: Table,
     find: Callable[[str, LabelRows], tuple[str, Any]],
     options: ReadOptions,
+    keep_outside: bool = False,
 ) -> Dataset:
     # Every name is checked before the first long read.
     found: dict[str, tuple[Any, LabelRows]] = {}
@@ -91,8 +105,8 @@ def _labelled(
     for recording_name in progress(sorted(found, key=natural_order), "Recordings", len(found)):
         source, rows = found[recording_name]
         recording = read_recording(source, options, recording_name)
-        if episodes := rows.episodes(recording, options.zone):
-            if recording.log and recording.only_events:
+        if episodes := rows.episodes(recording, options, keep_outside=keep_outside):
+            if recording.log and recording.only_events and not keep_outside:
                 recording = replace(recording, streams=(recording.log.covering(episodes.spans_s),))
             items.append(LabelledRecording(recording, rows.subject, episodes))
     for doubt in dict.fromkeys(doubt for item in items for doubt in item.recording.doubts):

@@ -18,7 +18,8 @@ from harken.data.errors import HarkenError, listed
 from harken.readers.event_table import RawEvents, checked_sensors, event_times, raw_events
 from harken.readers.options import ReadOptions
 from harken.readers.states import as_events, as_states
-from harken.readers.tables import LINE, Table, reading
+from harken.readers.table_files import reading
+from harken.readers.tables import LINE, Table
 
 _MOMENT = r"\d{4}-\d\d-\d\d[\s,]+\d\d:\d\d:\d\d(?:\.\d*)?"
 _START_BYTES = 1000
@@ -35,7 +36,7 @@ def is_casas_log(start: bytes) -> bool:
 
 
 def is_casas_file(path: Path) -> bool:
-    with reading(path), path.open("rb") as file:
+    with reading(str(path)), path.open("rb") as file:
         return is_casas_log(file.read(_START_BYTES))
 
 

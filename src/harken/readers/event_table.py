@@ -8,25 +8,28 @@ import numpy as np
 import polars as pl
 
 from harken.data.arrays import Seconds
-from harken.data.clock import Clock
+from harken.data.clock import DAY_S, Clock
 from harken.data.errors import HarkenError, listed
 from harken.data.events import MAX_SENSORS, EventLog, Events
 from harken.data.units import TICKS_PER_SECOND
-from harken.readers.cells import as_text, one_spelling, without_empty_rows
-from harken.readers.columns import is_time, words_and_unit
+from harken.readers.cells import all_rows, as_text, one_spelling
+from harken.readers.columns import time_and_date, time_unit_of, words_and_unit
 from harken.readers.options import ReadOptions
 from harken.readers.states import as_events, as_states, events_of_intervals, with_pulses_ended
 from harken.readers.tables import LINE, Table
-from harken.readers.times import epoch_unit, read_times, zone_of_offsets
+from harken.readers.times import TimeReader, counts_days, epoch_unit, only_order, with_dates
+from harken.readers.zones import clocks_go_back, zone_of_offsets
 
 _ROLES = {
     "sensor": ("sensor", "entity", "device"),
     "value": ("value", "state", "status", "message", "reading", "val", "event"),
-    "time": ("last changed", "last updated", "date"),
+    "time": ("last changed", "last updated"),
     "start": ("start", "begin", "from", "started"),
     "end": ("end", "stop", "to", "until", "ended"),
 }
 _FILLERS = {"id", "name", "time", "at", "timestamp"}
+#: A home's events do not mostly come closer together than this.
+_LEAST_STEP_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,8 @@ def event_columns(headers: Sequence[str]) -> dict[str, int]:
         for name in reversed(spellings)
         if name in names
     }
-    times = [at for at, each in enumerate(words) if is_time(each) or each == ["date", "time"]]
-    if times and "date" in names and names.index("date") != times[0]:
-        found["date"] = names.index("date")
-    return found | {"time": times[0]} if times else found
+    dating = zip(("time", "date"), time_and_date(headers), strict=True)
+    return found | {role: position for role, position in dating if position is not None}
 
 
 def is_event_header(headers: Sequence[str]) -> bool:
@@ -66,15 +67,17 @@ def read_event_table(table: Table, options: ReadOptions) -> RawEvents:
                 f'{table.place}: the "{role}" column is missing. Events take the columns '
                 "time,sensor,value or start,end,sensor."
             )
-    batches = [without_empty_rows(batch) for batch in table.batches(())]
-    if not sum(batch.height for batch in batches):
-        raise HarkenError(f"{table.place}: there is a header but no events.")
-    rows = pl.concat(batches)
-    if "date" in columns and not intervals:
-        date, time = (as_text(rows[str(columns[role])]) for role in ("date", "time"))
-        rows = rows.with_columns(time.zip_with(time.str.len_chars() > 18, date + " " + time))
+    rows = all_rows(table, "events")
+    if not intervals:
+        rows = with_dates(rows, columns["time"], columns.get("date"))
     positions = [columns["start"], columns["end"]] if intervals else [columns["time"]]
     time_s, clock = event_times(table, rows, positions, options)
+    if clock.dated and not clock.zone and (turns := clocks_go_back(time_s[:, 0])).any():
+        raise table.error(
+            rows[LINE][int(turns.argmax()) + 1],
+            "the time steps back as it does when daylight saving ends, so an hour comes twice. "
+            "Pass --timezone.",
+        )
     names = as_text(rows[str(columns["sensor"])])
     if names.has_nulls():
         raise table.error(rows[LINE][names.is_null().arg_true()[0]], "the sensor is empty.")
@@ -98,7 +101,7 @@ def read_event_table(table: Table, options: ReadOptions) -> RawEvents:
         events, pulsing = (events, []) if exported else with_pulses_ended(events)
         if pulsing:
             doubts.append(f"Never off, so each on is taken as a moment's: {listed(pulsing)}.")
-    stated = bool(options.time_unit or words_and_unit(table.headers[positions[0]])[1])
+    stated = bool(options.time_unit or time_unit_of(table.headers[positions[0]]))
     return replace(raw_events(events, clock, doubts, options), unit_stated=stated)
 
 
@@ -118,7 +121,13 @@ def event_times(
     table: Table, rows: pl.DataFrame, positions: list[int], options: ReadOptions
 ) -> tuple[Seconds, Clock]:
     """Shape (rows, positions). Events have no rate to tell a unit by, so plain numbers are s."""
-    columns = [read_times(table, rows, at, options.zone, sparse=True) for at in positions]
+    order = options.date_order or only_order(table, rows, positions)
+    readers = [TimeReader(table, at, options.zone, order, "events") for at in positions]
+    columns = [reader.read(rows) for reader in readers]
+    stated = options.time_unit or time_unit_of(table.headers[positions[0]])
+    if not stated and not columns[0].period_s and counts_days(columns[0].values, _LEAST_STEP_S):
+        pairs = zip(readers, columns, strict=True)
+        columns = [reader.as_dates(rows, each.values) for reader, each in pairs]
     values, clock = np.column_stack([each.values for each in columns]), columns[0].clock
     if (empty := np.isnan(values).any(axis=1)).any():
         raise table.error(rows[LINE][int(empty.argmax())], "a time is missing. Delete the row.")
@@ -129,9 +138,15 @@ def event_times(
             zone = zone_of_offsets(as_text(rows[str(positions[0])]), values[:, 0], table.place)
             clock = replace(clock, zone=zone)
         return values, clock
-    stated = words_and_unit(table.headers[positions[0]])[1]
+    if columns[0].period_s:
+        if columns[0].period_s != DAY_S or (np.diff(values[:, 0]) < -DAY_S / 4).any():
+            raise HarkenError(
+                f"{table.place}: its times, such as {rows[str(positions[0])][0]!r}, leave the day "
+                "or the hour open. Write them as 2026-03-01T14:05:09, or add a date column."
+            )
+        return values, clock
     since_1970 = epoch_unit(values.min())
-    unit = options.time_unit or (stated if stated in TICKS_PER_SECOND else since_1970) or "s"
+    unit = stated or since_1970 or "s"
     return values / TICKS_PER_SECOND[unit], Clock(False, UTC if unit == since_1970 else None, unit)
 
 

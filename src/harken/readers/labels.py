@@ -1,38 +1,47 @@
-"""labels.csv: recording, subject, start, end, label."""
+"""labels.csv: recording, subject, start, end, label, and perhaps offset_s."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from harken.data.arrays import Seconds
-from harken.data.clock import DAY_S
-from harken.data.episodes import FALL, NO_DATA, OTHER, Episode, Episodes
+from harken.data.episodes import FALL, NO_DATA, NOT_WORN, OTHER, Episode, Episodes
 from harken.data.errors import HarkenError, listed
 from harken.data.recording import Recording
 from harken.data.units import TICKS_PER_SECOND
-from harken.readers.cells import as_text, one_spelling, without_empty_rows
-from harken.readers.columns import words_and_unit
-from harken.readers.tables import LINE, Table, open_table
-from harken.readers.times import epoch_unit, read_times
+from harken.readers.cells import all_rows, as_numbers, as_text, one_spelling
+from harken.readers.columns import time_unit_of, words_and_unit
+from harken.readers.label_times import LabelTimes, lies_outside, room_s
+from harken.readers.options import ReadOptions
+from harken.readers.tables import LINE, Table
+from harken.readers.text_tables import open_table
 
 _COLUMNS = ("recording", "subject", "start", "end", "label")
-#: Labels are set by hand, and may overshoot their recording by this much.
-_OVERSHOOT_S = 1.0
+_OFFSET = "offset"
+#: These count only where the column's own name is not there.
+_ALSO_CALLED = {
+    "recording": ("file", "filename"),
+    "subject": ("person", "participant", "user"),
+    "start": ("begin", "from"),
+    "end": ("stop", "to", "until"),
+    "label": ("activity", "class"),
+}
 
 
-def _column_name(header: str) -> str:
-    words = [word for word in words_and_unit(header)[0] if word not in {"time", "id", "name"}]
-    return " ".join(words)
+def _column_names(headers: Sequence[str]) -> list[str]:
+    fillers = {"time", "id", "name"}
+    names = [" ".join(w for w in words_and_unit(each)[0] if w not in fillers) for each in headers]
+    meant = {other: name for name in set(_COLUMNS) - set(names) for other in _ALSO_CALLED[name]}
+    return [meant.get(name, name) for name in names]
 
 
 def open_labels(path: Path) -> Table:
     def is_header(headers: Sequence[str]) -> bool:
-        return len(set(map(_column_name, headers)).intersection(_COLUMNS)) >= 2
+        return len(set(_column_names(headers)).intersection(_COLUMNS)) >= 2
 
     return open_table(path, is_header, ",".join(_COLUMNS))
 
@@ -62,15 +71,37 @@ class LabelRows:
     def joined(self, other: "LabelRows") -> "LabelRows":
         return replace(self, rows=pl.concat([self.rows, other.rows]))
 
-    def episodes(self, recording: Recording, zone: tzinfo | None) -> Episodes:
-        """Plain numbers on a dated recording count from its start, unless they count from 1970."""
-        starts_s, ends_s = self._spans_s(recording, zone).T.tolist()
+    def episodes(
+        self, recording: Recording, options: ReadOptions, *, keep_outside: bool
+    ) -> Episodes:
+        positions = [self.positions["start"], self.positions["end"]]
+        times = LabelTimes(self.table, self.rows, positions, self._offsets_s(), recording, options)
+        starts_s, ends_s = times.spans_s().T.tolist()
         rows = zip(self.rows[LINE], starts_s, ends_s, self.rows["label"], strict=True)
-        episodes = {self._episode(recording, *row) for row in rows}
+        episodes = {self._episode(recording, keep_outside, *row) for row in rows}
         return Episodes(episode for episode in episodes if episode.label != NO_DATA)
 
+    def _offsets_s(self) -> Seconds:
+        if _OFFSET not in self.positions:
+            return np.zeros(self.rows.height)
+        position = self.positions[_OFFSET]
+        offsets = as_numbers(self.table, self.rows, position)
+        if offsets.has_nulls() and offsets.abs().sum():
+            raise self.table.error(
+                self.rows[LINE][offsets.is_null().arg_true()[0]],
+                "offset_s is empty here, and not in the recording's other rows. Give it, or 0.",
+            )
+        unit = time_unit_of(self.table.headers[position]) or "s"
+        return np.asarray(offsets.fill_null(0).to_numpy() / TICKS_PER_SECOND[unit])
+
     def _episode(
-        self, recording: Recording, line: int, start_s: float, end_s: float, label: str
+        self,
+        recording: Recording,
+        keep_outside: bool,
+        line: int,
+        start_s: float,
+        end_s: float,
+        label: str,
     ) -> Episode:
         whole = Episode(recording.start_s, recording.end_s, label)
         error, written = self.table.error, recording.clock.written
@@ -88,75 +119,37 @@ class LabelRows:
             raise error(
                 line, f"the end, {written(end_s)}, is not after the start, {written(start_s)}."
             )
-        written_span = f"{written(whole.start_s)} to {written(whole.end_s)}"
-        if recording.only_events:
-            # A night's sleep goes on after the last event, which is all that the file knows of.
-            whole = Episode(whole.start_s - DAY_S, whole.end_s + DAY_S, label)
-        overshoot_s = max(whole.start_s - start_s, end_s - whole.end_s)
-        if overshoot_s > _OVERSHOOT_S or start_s >= whole.end_s or end_s <= whole.start_s:
+        # A fall may be marked by its moment alone.
+        episode = Episode(start_s, end_s if end_s > start_s else start_s + 0.1, label)
+        if not lies_outside(np.array([episode[:2]]), recording).any():
+            return Episodes([episode]).within(*room_s(recording))[0]
+        if not keep_outside:
             raise error(
                 line,
                 f"the label {label} lies outside {recording.name}, which runs from "
-                f"{written_span}. Give times as in the recording.",
+                f"{written(whole.start_s)} to {written(whole.end_s)}. Give times as in the "
+                "recording, or an offset_s; harken inspect --report draws both.",
             )
-        # A fall may be marked by its moment alone.
-        end_s = end_s if end_s > start_s else start_s + 0.1
-        return Episode(max(start_s, whole.start_s), min(end_s, whole.end_s), label)
-
-    def _spans_s(self, recording: Recording, zone: tzinfo | None) -> Seconds:
-        clock = recording.clock
-        zone = clock.zone if clock.dated else zone
-        columns = [
-            read_times(self.table, self.rows, self.positions[n], zone, sparse=recording.only_events)
-            for n in ("start", "end")
-        ]
-        values = np.column_stack([column.values for column in columns])
-        on_calendar = clock.on_calendar
-        if dated := [column.clock for column in columns if column.clock.dated]:
-            if not on_calendar:
-                raise self.table.error(
-                    self.line,
-                    f"the times are dates, but those of {recording.name} are plain numbers.",
-                )
-            if any((each.zone is None) != (clock.zone is None) for each in dated):
-                raise self.table.error(
-                    self.line,
-                    f"of these times and those of {recording.name}, only one names a zone. Pass "
-                    "--timezone.",
-                )
-            return values
-        latest = float(np.nanmax(values, initial=-np.inf))
-        since_1970 = epoch_unit(latest)
-        stated = words_and_unit(self.table.headers[self.positions["start"]])[1]
-        if on_calendar and since_1970:
-            return values / TICKS_PER_SECOND[since_1970]
-        origin_s = recording.start_s if on_calendar else 0.0
-        # In a finer unit, numbers that fit as seconds would label a thousandth of the recording.
-        fit_as_seconds = on_calendar or latest <= recording.end_s + _OVERSHOOT_S
-        unit = stated if stated in TICKS_PER_SECOND else "s" if fit_as_seconds else clock.unit
-        return origin_s + values / TICKS_PER_SECOND[unit]
+        return episode
 
 
 def rows_by_recording(table: Table) -> dict[str, LabelRows]:
-    names = [_column_name(header) for header in table.headers]
+    names = _column_names(table.headers)
     if missing := [name for name in _COLUMNS if name not in names]:
         raise HarkenError(
             f"{table.place}: the column {listed(missing)} is missing; it needs {listed(_COLUMNS)}."
         )
-    if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+    if twice := [name for name in (*_COLUMNS, _OFFSET) if names.count(name) > 1]:
         raise HarkenError(f"{table.place}: the column {listed(twice)} is there twice. Rename one.")
-    positions = {name: names.index(name) for name in _COLUMNS}
-    batches = [without_empty_rows(batch) for batch in table.batches(())]
-    if not sum(batch.height for batch in batches):
-        raise HarkenError(f"{table.place}: there is a header but no labels.")
-    rows = pl.concat(batches)
+    positions = {name: names.index(name) for name in (*_COLUMNS, _OFFSET) if name in names}
+    rows = all_rows(table, "labels")
     for name in ("recording", "subject", "label"):
         text = as_text(rows[str(positions[name])])
         if text.has_nulls():
             raise table.error(
                 rows[LINE][text.is_null().arg_true()[0]], f"the {name} is empty. Fill it in."
             )
-        text = text if name == "recording" else one_spelling(text, (FALL, OTHER, NO_DATA))
+        text = text if name == "recording" else one_spelling(text, (FALL, OTHER, NO_DATA, NOT_WORN))
         rows = rows.with_columns(text.alias(name))
     groups = rows.partition_by("recording", as_dict=True, maintain_order=True)
     return {str(key[0]): LabelRows(table, positions, group) for key, group in groups.items()}

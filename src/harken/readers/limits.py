@@ -10,7 +10,14 @@ from harken.data.errors import HarkenError
 
 #: A month of nine axes at 100 Hz is 30 GiB as text.
 MAX_FILE_BYTES = 64 * 2**30
-MAX_ARCHIVE_MEMBERS = 1000
+MAX_ARCHIVE_MEMBERS = 10_000
+MAX_LINE_BYTES = 2**20
+MAX_LINES_ABOVE_HEADER = 200
+MAX_COLUMNS = 2000
+#: Of events and labels. A busy home has a million events a year.
+MAX_ROWS_IN_MEMORY = 20_000_000
+MAX_WORKBOOK_BYTES = 2**30
+MAX_SHEET_CELLS = 50_000_000
 #: Readings pack about 5 to 1, and those of an idle logger 350 to 1. Deflate can reach 1,032.
 MAX_PACKING_RATIO = 500
 #: Below this, unpacking is quick at any ratio.

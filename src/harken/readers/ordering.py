@@ -67,7 +67,7 @@ class Collector:
             raise HarkenError(
                 f"{self._place}: the time starts over after sample {jumps_back[0] + 1:,}, with "
                 "other values. If these are several recordings, put each in its own file; if "
-                "daylight saving time ended, write the times with their UTC offset."
+                "daylight saving time ended, pass --timezone."
             )
         ordered = samples[order]
         self.count, self.sharing_a_time = len(ordered), int((np.diff(ordered.time_s) == 0).sum())

@@ -10,14 +10,16 @@ from harken.data.events import SensorFacts
 from harken.readers.cells import as_numbers, as_text, without_empty_rows
 from harken.readers.columns import words_and_unit
 from harken.readers.event_table import event_columns
-from harken.readers.tables import is_table, open_table
+from harken.readers.names import without_ending
+from harken.readers.table_files import is_table
+from harken.readers.text_tables import open_table
 
-_NAME = "sensors.csv"
+_NAME = "sensors"
 
 
 def is_sensor_list(path: Path) -> bool:
     """The events themselves may well be called sensors.csv too."""
-    if path.name.lower() != _NAME or not is_table(path):
+    if not is_table(path) or without_ending(path.name).lower() != _NAME:
         return False
     columns = event_columns(open_table(path, any, "sensor,type,room").headers)
     return "sensor" in columns and columns.keys().isdisjoint({"time", "start"})
@@ -25,7 +27,8 @@ def is_sensor_list(path: Path) -> bool:
 
 def read_sensor_list(folders: Sequence[Path]) -> dict[str, SensorFacts]:
     """From the first of these folders that has one."""
-    path = next(filter(is_sensor_list, (folder / _NAME for folder in folders)), None)
+    named = (each for folder in folders for each in folder.glob(f"[sS]{_NAME[1:]}.*"))
+    path = next(filter(is_sensor_list, named), None)
     if path is None:
         return {}
     table, facts = open_table(path, any, "sensor,type,room"), {}

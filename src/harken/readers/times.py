@@ -1,149 +1,171 @@
-"""Columns of times: numbers in some unit, or ISO 8601 timestamps."""
+"""Columns of times: numbers in some unit, timestamps, or a clock's readings without a date."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo, available_timezones
+from datetime import UTC, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from harken.data.arrays import Seconds
-from harken.data.clock import Clock
-from harken.data.errors import HarkenError, warn
+from harken.data.clock import DAY_S, Clock
+from harken.data.errors import HarkenError
 from harken.data.units import TICKS_PER_SECOND
 from harken.readers.cells import as_numbers, as_text
 from harken.readers.tables import LINE, Table
+from harken.readers.timestamps import (
+    DateOrder,
+    date_orders,
+    looks_like_a_date,
+    looks_like_a_reading,
+    parse_readings,
+    parse_timestamps,
+    zone_in,
+)
+from harken.readers.zones import Rows, WallClock, seconds_since_1970
 
-_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
-_OFFSET = re.compile(r":\d\d(?:[.,]\d+)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)$", re.IGNORECASE)
-_LOOKS_LIKE_A_DATE = re.compile(r"\d:\d|\d[-/.]\d+[-/.]\d")
 #: Seconds since 1970 in the years 2001 to 2096.
 _EPOCH_RANGE_S = (1e9, 4e9)
+#: A spreadsheet counts days, of which these are 1970, 2000 and 2060.
+DAY_OF_1970, _DAYS_RANGE = 25_569, (36_526, 58_441)
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 @dataclass(frozen=True)
 class Times:
-    """Seconds if `clock.dated`, otherwise the numbers as written. An empty cell is NaN."""
+    """The numbers as written, or else seconds. An empty cell is NaN."""
 
     values: Seconds
     clock: Clock
+    #: For readings without a date, the time after which they start over: a day or an hour.
+    period_s: float | None = None
 
 
-def read_times(
-    table: Table, batch: pl.DataFrame, position: int, zone: tzinfo | None, *, sparse: bool = False
-) -> Times:
-    """`zone` is that of timestamps which name none.
+class TimeReader:
+    """Reads one column, batch after batch.
 
-    In the hour that comes twice when the clocks go back, `sparse` times are told apart by their
-    order. Others are refused, as a mistake there would weave two signals into one.
+    `zone` is that of timestamps which name none.
     """
-    column = batch[str(position)]
-    if column.dtype == pl.Duration:
-        return Times(_seconds(column.dt.total_microseconds()), Clock())
-    if column.dtype == pl.Datetime:
-        named = column.dtype.time_zone  # type: ignore[attr-defined]
-        return _dated(table, batch, column, zone, _named_zone(named), sparse)
-    first = None if column.dtype.is_numeric() else as_text(column).drop_nulls().first()
-    if not _LOOKS_LIKE_A_DATE.search(str(first)):
-        return Times(as_numbers(table, batch, position).to_numpy(), Clock())
-    moments = _parse(table, batch, as_text(column), str(first))
-    return _dated(table, batch, moments, zone, _zone_in(str(first)), sparse)
 
+    def __init__(
+        self,
+        table: Table,
+        position: int,
+        zone: tzinfo | None,
+        order: DateOrder | None,
+        rows: Rows,
+    ) -> None:
+        self._table, self._position, self._zone, self._order = table, position, zone, order
+        self._wall_clock = WallClock(zone, rows) if zone else None
 
-def _named_zone(name: str | None) -> tzinfo | None:
-    return UTC if name == "UTC" else ZoneInfo(name) if name else None
-
-
-def zone_of_offsets(timestamps: pl.Series, time_s: Seconds, place: str) -> tzinfo | None:
-    """A zone that has each timestamp's offset at its time, so that daylight saving is followed."""
-    written = timestamps.str.extract(f"(?i){_OFFSET.pattern}").gather(np.argsort(time_s))
-    zones = {text: _zone_in(f":00{text}") for text in written.unique()}
-    if len(set(zones.values())) == 1:
-        return zones[written[0]]
-    changes = (written != written.shift()).arg_true().to_numpy().astype(np.int64)
-    rows, time_s = np.r_[0, changes - 1, changes, -1].tolist(), np.sort(time_s)
-    moments = [datetime.fromtimestamp(time_s[row], zones[written[row]]) for row in rows]
-    for zone in map(ZoneInfo, sorted(available_timezones())):
-        if all(each.astimezone(zone).utcoffset() == each.utcoffset() for each in moments):
-            return zone
-    usual = zones[written.mode().sort()[0]]
-    warn(
-        f"{place}: its UTC offsets fit no one time zone, so the home's time of day is taken as "
-        f"{usual}. Pass --timezone if that is wrong."
-    )
-    return usual
-
-
-def _seconds(microseconds: pl.Series) -> Seconds:
-    return np.asarray(microseconds.to_numpy() / 1e6, np.float64)
-
-
-def _zone_in(timestamp: str) -> tzinfo | None:
-    offset = _OFFSET.search(timestamp)
-    if offset is None or offset[1].upper() in {"Z", "UTC"}:
-        return UTC if offset else None
-    return datetime.fromisoformat(f"2000-01-01T00:00{offset[1]}").tzinfo
-
-
-def _parse(table: Table, batch: pl.DataFrame, text: pl.Series, first: str) -> pl.Series:
-    pattern = "%Y-%m-%dT%H:%M:%S%.f" + ("%#z" if _OFFSET.search(first) else "")
-    usual = pattern if "T" in first else pattern.replace("T", " ")
-    moments = text.str.to_datetime(usual, time_unit="us", strict=False)
-    if moments.null_count() > text.null_count():
-        tidy = text.str.to_uppercase().str.replace_many(["/", ",", " UTC"], ["-", ".", "Z"])
-        tidy = tidy.str.replace(r"^(\S+?)[T ]+(\d\d?:\d\d)($|[Z+-])", "${1}T${2}:00${3}")
-        tidy = tidy.str.replace(r"^([\d-]+) +", "${1}T").str.replace(r" ([+-])", "${1}")
-        moments = tidy.str.to_datetime(pattern, time_unit="us", strict=False)
-    # A two-digit first field would be taken for the year.
-    bad = (moments.dt.year() < 1900).fill_null(True) & text.is_not_null()
-    if bad.any():
-        row = bad.arg_true()[0]
-        cause = (
-            "is not a valid timestamp in the same form as the first"
-            if _DATE.match(text[row])
-            else "is not a date with the year first, the only order that is never ambiguous"
-        )
-        raise table.error(
-            batch[LINE][row],
-            f"the time {text[row][:40]!r} {cause}. Write it as 2026-03-01T14:05:09.25, or as "
-            "seconds.",
-        )
-    return moments
-
-
-def _dated(
-    table: Table,
-    batch: pl.DataFrame,
-    moments: pl.Series,
-    zone: tzinfo | None,
-    own: tzinfo | None,
-    sparse: bool,
-) -> Times:
-    if own is None and isinstance(zone, ZoneInfo):
-        local = moments.dt.replace_time_zone(zone.key, ambiguous="null", non_existent="null")
-        if sparse and local.has_nulls():
-            turn = _turn_of_repeated_hour(moments, local.is_null())
-            local = moments.dt.replace_time_zone(zone.key, ambiguous=turn, non_existent="null")
-        if (unclear := local.is_null() & moments.is_not_null()).any():
-            row = unclear.arg_true()[0]
-            raise table.error(
-                batch[LINE][row],
-                f"{moments[row]} falls in the change of daylight saving time in {zone.key}. "
-                "Write the times with their UTC offset.",
+    def read(self, batch: pl.DataFrame) -> Times:
+        column = batch[str(self._position)]
+        if column.dtype == pl.Duration:
+            return Times(column.dt.total_microseconds().to_numpy() / 1e6, Clock())
+        if column.dtype == pl.Datetime:
+            named = column.dtype.time_zone  # type: ignore[attr-defined]
+            return self._dated(
+                batch, column, named and (UTC if named == "UTC" else ZoneInfo(named))
             )
-        moments = local
-    elif own is None and zone is not None:
-        moments = moments - zone.utcoffset(None)
-    return Times(_seconds(moments.dt.epoch("us")), Clock(dated=True, zone=zone or own))
+        if column.dtype.is_numeric():
+            return Times(as_numbers(self._table, batch, self._position).to_numpy(), Clock())
+        text = as_text(column)
+        first = str(text.drop_nulls().first())
+        if looks_like_a_reading(first):
+            seconds, two_fields = parse_readings(text)
+            self._check_all_read(batch, text, seconds)
+            return Times(seconds.to_numpy(), Clock(), 3600 if two_fields else DAY_S)
+        if not looks_like_a_date(first):
+            return Times(as_numbers(self._table, batch, self._position).to_numpy(), Clock())
+        if not self._order and not first[:4].isdigit():
+            self._order = only_order(self._table, batch, [self._position])
+        moments = parse_timestamps(text, self._order or "dmy")
+        self._check_all_read(batch, text, moments)
+        return self._dated(batch, moments, zone_in(first))
+
+    def as_dates(self, batch: pl.DataFrame, days: Seconds) -> Times:
+        """From a spreadsheet's count of days."""
+        milliseconds = pl.Series(np.round((days - DAY_OF_1970) * DAY_S * 1000), nan_to_null=True)
+        moments = milliseconds.cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+        return self._dated(batch, moments, None)
+
+    def _check_all_read(self, batch: pl.DataFrame, text: pl.Series, read: pl.Series) -> None:
+        if (bad := read.is_null() & text.is_not_null()).any():
+            row = bad.arg_true()[0]
+            raise self._table.error(
+                batch[LINE][row],
+                f"the time {text[row][:40]!r} is not valid, or not of the same kind as the first. "
+                "Write it as 2026-03-01T14:05:09.25, or as seconds.",
+            )
+
+    def _dated(self, batch: pl.DataFrame, moments: pl.Series, own: tzinfo | None) -> Times:
+        clock = Clock(dated=True, zone=self._zone or own)
+        if own or not self._wall_clock:
+            return Times(seconds_since_1970(moments), clock)
+        instants_s = self._wall_clock.instants_s(moments)
+        if (unclear := np.isnan(instants_s) & moments.is_not_null().to_numpy()).any():
+            row = int(unclear.argmax())
+            raise self._table.error(
+                batch[LINE][row],
+                f"{moments[row]} falls in the change of daylight saving time in {self._zone}. If "
+                "the clock kept one offset, pass that, as in --timezone +01:00; or write the times "
+                "with their offsets.",
+            )
+        return Times(instants_s, clock)
 
 
-def _turn_of_repeated_hour(moments: pl.Series, repeated: pl.Series) -> pl.Series:
-    """The second turn starts where the time steps back."""
-    run = pl.col("repeated").rle_id()
-    stepped_back = (pl.col("moment") < pl.col("moment").cum_max()).cum_max().over(run)
-    turn = pl.when(stepped_back).then(pl.lit("latest")).otherwise(pl.lit("earliest"))
-    return pl.DataFrame({"moment": moments, "repeated": repeated}).select(turn).to_series()
+def with_dates(rows: pl.DataFrame, time: int, date: int | None) -> pl.DataFrame:
+    """Times of day with the date from another column before them."""
+    if date is None or rows[str(time)].dtype.is_numeric():
+        return rows
+    times = as_text(rows[str(time)])
+    dates = as_text(rows[str(date)]).str.replace(r" 00:00:00(\.0+)?$", "")
+    if not looks_like_a_reading(str(times.drop_nulls().first())):
+        return rows
+    return rows.with_columns((dates + " " + times).alias(str(time)))
+
+
+def possible_orders(rows: pl.DataFrame, positions: Sequence[int]) -> list[DateOrder]:
+    return date_orders(pl.concat([as_text(rows[str(position)]) for position in positions]))
+
+
+def only_order(table: Table, rows: pl.DataFrame, positions: Sequence[int]) -> DateOrder | None:
+    """The order of day, month and year that the dates allow, if it matters."""
+    if len(orders := possible_orders(rows, positions)) > 1:
+        raise unclear_order(table, rows, positions[0], orders)
+    return orders[0] if orders else None
+
+
+def unclear_order(
+    table: Table, rows: pl.DataFrame, position: int, orders: Sequence[DateOrder]
+) -> HarkenError:
+    return table.error(
+        rows[LINE][0],
+        f"dates such as {str(rows[str(position)][0])[:40]!r} are ambiguous: they may have the "
+        f"{' or the '.join(_ORDER_NAMES[order] for order in orders)}. Pass --date-order "
+        f"{' or '.join(orders)}.",
+    )
+
+
+def could_be_days(numbers: Seconds) -> bool:
+    """Whether these may be dates that a spreadsheet wrote as numbers."""
+    known = numbers[~np.isnan(numbers)]
+    return bool(len(known) and known.min() >= _DAYS_RANGE[0] and known.max() < _DAYS_RANGE[1])
+
+
+def counts_days(numbers: Seconds, least_step_s: float) -> bool:
+    """Whether they must be, as they lie closer together than they would as seconds."""
+    if not could_be_days(numbers):
+        return False
+    steps = np.diff(np.unique(numbers[~np.isnan(numbers)]))
+    return bool(len(steps) and np.median(steps) < least_step_s)
+
+
+def unwrapped(time_s: Seconds, period_s: float, last_s: float | None = None) -> Seconds:
+    """Times of a clock that starts over, counted on from `last_s`."""
+    start_s = time_s[0] if last_s is None else last_s
+    return np.asarray(np.unwrap(np.r_[start_s, time_s], period=period_s)[1:])
 
 
 def logger_clock(

@@ -109,7 +109,7 @@ class _Reader:
         return self._finish()
 
     def read_log(self, batches: Iterable[bytes]) -> list[RawStream]:
-        finder, has_epochs = RecordFinder(), False
+        finder, has_epochs = RecordFinder(self._place), False
         for records in finder.records(batches):
             has_epochs |= len(records.of_type(*_EPOCHS)) > 0
             if parameters := records.of_type(_PARAMETERS):

@@ -8,12 +8,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from harken.data.arrays import Integers, Mask
+from harken.data.errors import HarkenError
 from harken.readers.loggers.batches import Bytes, Rows
 
 _SEPARATOR = 0x1E
 _HEAD = np.dtype([("separator", "u1"), ("type", "u1"), ("time_s", "<u4"), ("size", "<u2")])
 #: The head, the longest payload and the checksum.
 _LONGEST_BYTES = _HEAD.itemsize + 0xFFFF + 1
+#: Noise and repeats pack into almost nothing, and would take minutes to go through.
+_MOST_DAMAGED_BYTES = 16 * 2**20
+_MOST_RECORDS_A_SECOND = 1000
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,8 @@ def packed_float(code: int) -> float:
 class RecordFinder:
     """Gives the records whose checksums hold, and finds the next one after damage."""
 
-    def __init__(self) -> None:
+    def __init__(self, place: str) -> None:
+        self._place = place
         #: Bytes outside all records, apart from the zeros that may pad them.
         self.damaged_bytes = 0
         self._lost = False
@@ -90,7 +95,18 @@ class RecordFinder:
                 chosen.append(row)
                 position, self._lost = end, False
         self._skip(data[position:limit])
-        return Records(data, starts[chosen] + _HEAD.itemsize, heads[chosen]), max(position, limit)
+        records = Records(data, starts[chosen] + _HEAD.itemsize, heads[chosen])
+        self._check_limits(records)
+        return records, max(position, limit)
+
+    def _check_limits(self, records: Records) -> None:
+        if self.damaged_bytes > _MOST_DAMAGED_BYTES:
+            cause = f"more than {_MOST_DAMAGED_BYTES >> 20} MiB of its log is damaged"
+        elif len(records) > _MOST_RECORDS_A_SECOND * len(np.unique(records.heads["time_s"])):
+            cause = f"its log has more than {_MOST_RECORDS_A_SECOND:,} records a second"
+        else:
+            return
+        raise HarkenError(f"{self._place}: {cause}. Download it from the logger again.")
 
     def _skip(self, data: Bytes) -> None:
         damaged_bytes = int(np.count_nonzero(data))

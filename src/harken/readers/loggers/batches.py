@@ -13,7 +13,7 @@ Bytes = NDArray[np.uint8]
 Rows = NDArray[Any]
 
 #: Small enough for the arrays made from one batch to stay in the processor's cache.
-BATCH_BYTES = 2**20
+BATCH_BYTES = 2**19
 
 
 def batches_of(
