@@ -126,6 +126,13 @@ def test_a_gap_in_a_stream_that_only_watches_for_falls_is_said_too(fused):
     assert falls_sentence(prediction) == "1 fall detected; falls not checked for 30.0 s"
 
 
+def test_the_home_goes_on_while_the_wearable_lies_on_a_table(fused):
+    flat = np.random.default_rng(0).normal((0, 0, 9.8), 0.03, (200 * 50, 3))
+    prediction = harken.predict(fused, having(Signal.evenly_sampled(ACC.kind, flat, 50), LOG))
+    assert prediction.episodes[0].label.endswith(("hall", "kitchen"))
+    assert prediction.unwatched_s.sum() > 90
+
+
 def test_a_missing_stream_is_said(fused):
     worn, rooms = (harken.predict(fused, having(stream)) for stream in (ACC, LOG))
     assert any("without events" in note for note in worn.notes)

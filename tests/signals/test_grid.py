@@ -101,10 +101,8 @@ def test_chunks_and_clock_ticks_change_nothing(seed, live):
         assert all(np.array_equal(a, b) for (_, a), (_, b) in zip(cut, whole, strict=True))
 
 
-def test_samples_from_the_past_and_nan_are_refused():
+def test_samples_from_the_past_are_refused():
     grid = Grid(KINDS, 24, 0.0, live=True)
     grid.push("acc", noise([1, 2]))
     with pytest.raises(HarkenError, match="time order"):
         grid.push("acc", noise([1.5]))
-    with pytest.raises(HarkenError, match="finite"):
-        grid.push("acc", Samples(np.array([3.0]), np.full((1, 3), np.nan)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from harken.data.arrays import Seconds
 from harken.data.dataset import LabelledRecording
-from harken.data.episodes import NO_DATA, Episodes, difference, inside
+from harken.data.episodes import NO_DATA, NOT_WORN, Episodes, difference, inside
 from harken.methods.alarms import Alarms
 from harken.methods.contract import Beliefs
 from harken.methods.model import Model
@@ -60,6 +60,8 @@ class Trial:
         )
 
     def _watched_s(self) -> float:
-        gaps = Episodes(each for each in self.prediction.episodes if each.label == NO_DATA)
+        gaps = Episodes(
+            each for each in self.prediction.episodes if each.label in {NO_DATA, NOT_WORN}
+        )
         blind_s = np.r_[gaps.spans_s, self.prediction.unwatched_s]
         return float(np.diff(difference(self.item.used_s, blind_s)).sum())

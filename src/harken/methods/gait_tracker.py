@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from harken.data.errors import HarkenError
 from harken.data.samples import Samples
 from harken.data.units import Kind
@@ -35,7 +33,7 @@ class GaitTracker:
 
     def push(self, samples: Samples) -> None:
         """Add acceleration with gravity, in m/s² and in time order."""
-        if np.shape(samples.values) != (len(samples), 3) or not np.isfinite(samples.values).all():
+        if not samples.are_whole:
             raise HarkenError(f"{NEED.name}: every sample needs three finite values.")
         self._grid.push(NEED.name, samples)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harken.data.clock import Clock
-from harken.data.episodes import FALL, OTHER, Episode, Episodes
+from harken.data.episodes import FALL, NO_DATA, NOT_WORN, OTHER, Episode, Episodes
 from harken.data.errors import HarkenError, listed
 from harken.data.events import Events
 from harken.data.footage import Frames, Views
@@ -15,12 +15,13 @@ from harken.data.units import Kind
 from harken.methods.alarms import Alarms
 from harken.methods.alignment import AlignedListener
 from harken.methods.camera.lenses import Eye
-from harken.methods.contract import Beliefs, Impact, Listener, Watch
+from harken.methods.contract import Beliefs, Impact, Watch
 from harken.methods.feeding import Chunk
 from harken.methods.model import Model
 from harken.methods.needs import kinds_by_name
 from harken.methods.presence import presence_listener
 from harken.methods.timeline import Timeline
+from harken.methods.wear import WearGate, with_not_worn
 
 _FALL_EPISODE_S = 1.0
 
@@ -51,7 +52,7 @@ class Tracker:
 
     Streams go by the names of `model.needs`. Samples are in SI units. They, events and frames come
     in time order, and not earlier than `start_s`. Activities wait for every source, so with events
-    or several sources, call `advance` as time passes. A model of a home takes times as seconds
+    or several streams, call `advance` as time passes. A model of a home takes times as seconds
     since 1970, in the zone that it was trained in or else that of `clock`.
     """
 
@@ -66,7 +67,12 @@ class Tracker:
         self._timeline = Timeline(model.activities or [OTHER], start_s)
         self._watches = {each.need.name: each.watch(start_s) for each in model.fall_detectors}
         self._eyes = {name: Eye(lens, start_s) for name, lens in model.lenses.items()}
+        worn = (name for name, kind in self._kinds.items() if kind is Kind.ACCELERATION)
+        self._gates = {name: WearGate(live=live) for name in worn}
         self._alarms = Alarms(model.fall_threshold or 1.0)
+        #: Judged, and not yet given out.
+        self._impacts: list[Impact] = []
+        self._falls: list[Episode] = []
         self._sensors, self._reported = model.home.sensors if model.home else None, set[str]()
         #: Not every frame is looked at, and several sources meet on a coarser grid.
         self._ends_roughly = bool(self._eyes) or isinstance(self._listener, AlignedListener)
@@ -75,7 +81,11 @@ class Tracker:
     @property
     def current(self) -> Episode:
         """The activity under way, up to the last moment that is final."""
-        return self._timeline.current
+        current = self._timeline.current
+        since_s = [s for gate in self._gates.values() if (s := gate.unworn_since_s) is not None]
+        if current.label == NO_DATA and since_s:
+            return Episode(min(since_s), max(current.end_s, *since_s), NOT_WORN)
+        return current
 
     @property
     def missing(self) -> tuple[str, ...]:
@@ -86,9 +96,15 @@ class Tracker:
         self._check(stream, chunk)
         if isinstance(chunk, Frames):
             chunk = self._eyes[stream].views(chunk)
-        self._listener.push(stream, chunk)
         if watch := self._watches.get(stream):
             watch.push(stream, chunk)
+        if isinstance(chunk, Samples) and (gate := self._gates.get(stream)):
+            self._judge_impacts()
+            self._listener.push(stream, gate.push(chunk))
+            if len(chunk) and len(self._kinds) == 1:
+                self._listener.advance(gate.passed_until_s(chunk.time_s[-1]))
+        else:
+            self._listener.push(stream, chunk)
         if isinstance(chunk, Events):
             return replace(self._pull(), unknown_sensors=self._newly_unknown(chunk))
         if isinstance(chunk, Samples):
@@ -108,6 +124,8 @@ class Tracker:
         wanted = Frames if kind.from_camera else Events if kind is Kind.EVENTS else Samples
         if not isinstance(chunk, (Frames, Views) if kind.from_camera else wanted):
             raise HarkenError(f"{stream} takes harken.{wanted.__name__}.")
+        if isinstance(chunk, Samples) and not chunk.are_whole:
+            raise HarkenError(f"{stream}: every sample needs three finite values.")
 
     def _newly_unknown(self, events: Events) -> tuple[str, ...]:
         assert self._sensors is not None
@@ -123,12 +141,20 @@ class Tracker:
         return self._pull()
 
     def _advance(self, now_s: float) -> None:
-        stages: list[Eye | Watch | Listener] = [*self._eyes.values(), *self._watches.values()]
-        for stage in [*stages, self._listener]:
+        stages: list[Eye | Watch] = [*self._eyes.values(), *self._watches.values()]
+        for stage in stages:
             stage.advance(now_s)
+        for stream, gate in self._gates.items():
+            self._listener.push(stream, gate.advance(now_s))
+        self._listener.advance(
+            min((gate.passed_until_s(now_s) for gate in self._gates.values()), default=now_s)
+        )
 
     def finish(self, end_s: float) -> Update:
         """End the recording at `end_s`, and decide all that is left."""
+        # What the gates still hold would keep the listener from being told where the end is.
+        for stream, gate in self._gates.items():
+            self._listener.push(stream, gate.advance(math.inf))
         self._advance(end_s)
         update = self.advance(math.inf)
         rest = self._timeline.finish(end_s)
@@ -136,14 +162,24 @@ class Tracker:
             update.episodes[update.episodes.index(ended[-1])] = ended[-1]._replace(
                 end_s=max(end_s, ended[-1].start_s)
             )
-        update.episodes.extend(rest)
+        update.episodes.extend(with_not_worn(rest, self._gates.values()))
         return update
 
     def _pull(self) -> Update:
         beliefs = list(self._listener.pull())
         episodes = [episode for rows in beliefs for episode in self._timeline.push(rows)]
         self._missing = beliefs[-1].without if beliefs else self._missing
+        self._judge_impacts()
+        update = Update(
+            with_not_worn(episodes, self._gates.values()) + self._falls, beliefs, self._impacts
+        )
+        self._falls, self._impacts = [], []
+        return update
+
+    def _judge_impacts(self) -> None:
         impacts = sorted(impact for watch in self._watches.values() for impact in watch.pull())
+        self._impacts += impacts
         for time_s, probability in self._alarms.among(impacts):
-            episodes.append(Episode(time_s, time_s + _FALL_EPISODE_S, FALL, probability))
-        return Update(episodes, beliefs, impacts)
+            self._falls.append(Episode(time_s, time_s + _FALL_EPISODE_S, FALL, probability))
+            for gate in self._gates.values():
+                gate.fell(time_s)

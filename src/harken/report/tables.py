@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harken.data.arrays import Seconds
-from harken.data.episodes import FALL, NO_DATA, UNLABELLED
+from harken.data.episodes import FALL, NO_DATA, NOT_WORN, UNLABELLED
 from harken.data.events import EventLog
 from harken.data.footage import Footage
 from harken.data.recording import Recording, Stream
@@ -200,6 +200,8 @@ def falls_sentence(prediction: Prediction) -> str:
     found += " in what is readable" * prediction.damaged
     missing_s = prediction.episodes.seconds_by_label().get(NO_DATA)
     found += f"; no data for {duration(missing_s)}" if missing_s else ""
+    unworn_s = prediction.episodes.seconds_by_label().get(NOT_WORN)
+    found += f"; not worn for {duration(unworn_s)}" if unworn_s else ""
     unwatched_s = float(np.diff(prediction.unwatched_s).sum())
     return f"{found}; falls not checked for {duration(unwatched_s)}" if unwatched_s else found
 

@@ -68,10 +68,7 @@ class Grid:
         time_s = np.round(samples.time_s - self.origin_s, 6)
         if not (time_s[0] >= max(lane.now_s, 0) and (time_s[1:] >= time_s[:-1]).all()):
             raise HarkenError(f"{stream}: samples must come in time order, and not in the past.")
-        values = np.ascontiguousarray(samples.values, np.float32)
-        if values.shape != (len(time_s), 3) or not np.isfinite(values).all():
-            raise HarkenError(f"{stream}: every sample needs three finite values.")
-        lane.push(Samples(time_s, values))
+        lane.push(Samples(time_s, np.ascontiguousarray(samples.values, np.float32)))
 
     def advance(self, now_s: float) -> None:
         """Take note that no stream will bring a sample earlier than `now_s`."""
