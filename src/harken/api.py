@@ -24,6 +24,7 @@ from harken.data.footage import Frames
 from harken.data.identification import by_walker
 from harken.data.recording import Recording
 from harken.data.samples import Samples
+from harken.datasets.inspection import Inspection
 from harken.experiments.evaluation import evaluate_method, evaluate_model, fit_on
 from harken.experiments.results import Evaluation
 from harken.experiments.workers import Machines
@@ -85,9 +86,15 @@ def read(source: Any, *, name: str | None = None, **options: Any) -> Recording:
     return read_recording(source, ReadOptions(**options), name)
 
 
-def inspect(source: Any, **options: Any) -> dict[str, Any]:
-    """What was read: streams, units, rates, gaps and doubts."""
-    return read(source, **options).describe()
+def inspect(source: Any, *, report: PathLike | None = None, **options: Any) -> dict[str, Any]:
+    """What was read from a recording or a data set: streams, units, rates, gaps and doubts.
+
+    `report` is a page to write, with any labels drawn over the signals.
+    """
+    inspection = Inspection.of(source, ReadOptions(**options))
+    if report is not None:
+        write_report(inspection, report)
+    return inspection.to_dict()
 
 
 def load_dataset(
@@ -98,7 +105,7 @@ def load_dataset(
     `labels` is a frame or a file with the columns recording, subject, start, end and label.
     """
     from harken.datasets import casas
-    from harken.datasets.own import load_folder, load_mapping
+    from harken.datasets.own import label_files, load_folder, load_mapping
     from harken.datasets.public import LOADERS, load_public
 
     if isinstance(data, Mapping) != (labels is not None):
@@ -108,7 +115,7 @@ def load_dataset(
     if isinstance(data, Mapping):
         return load_mapping(data, labels, ReadOptions(**options))
     # A public set unpacked in the current folder is still that set.
-    if Path(data).is_dir() and (str(data) not in LOADERS or Path(data, "labels.csv").exists()):
+    if Path(data).is_dir() and (str(data) not in LOADERS or label_files(Path(data))):
         return load_folder(Path(data), ReadOptions(**options))
     if Path(data).is_file() and is_casas_file(Path(data)):
         return casas.load_log(Path(data), ReadOptions(**options))
@@ -298,15 +305,19 @@ def analyze_gait(source: Any, *, height_m: float | None = None, **options: Any) 
 
 def write_report(
     result: (
-        "Prediction | Sequence[Prediction] | Routine | Gait | Evaluation | Tuning | Reproduction"
+        "Prediction | Sequence[Prediction] | Inspection | Routine | Gait | Evaluation | Tuning"
+        " | Reproduction"
     ),
     path: PathLike,
 ) -> None:
     """Write a result as one self-contained HTML page."""
+    from harken.report.inspection_page import inspection_page
     from harken.report.pages import evaluation_page, gait_page, prediction_page, routine_page
 
     if isinstance(result, Prediction | Sequence):
         page = prediction_page([result] if isinstance(result, Prediction) else result)
+    elif isinstance(result, Inspection):
+        page = inspection_page(result)
     elif isinstance(result, Routine):
         page = routine_page(result)
     elif isinstance(result, Gait):

@@ -61,22 +61,31 @@ def demo(
 @takes(READING)
 def inspect(
     source: Annotated[
-        Path, Argument(metavar="INPUT", help="A table, a video, or a folder of frames or streams.")
+        Path,
+        Argument(metavar="INPUT", help="A recording's file or folder, or a labelled data set."),
     ],
+    report: shared.Report = None,
     as_json: shared.AsJson = False,
     **reading: Any,
 ) -> None:
-    """Show what was read: streams, units, rate, gaps and doubts."""
+    """Show what was read: streams, units, rate, gaps and doubts; in a report, under the labels."""
+    from harken.datasets.inspection import Inspection, doubts_of
+    from harken.readers.options import ReadOptions
+
+    check_outputs([report], [source])
+    with working():
+        inspection = Inspection.of(source, ReadOptions(**reading))
+        if report:
+            harken.write_report(inspection, report)
+    if as_json:
+        show_json(inspection.to_dict())
+        return
     from harken.report.tables import streams_table
 
-    with working():
-        recording = harken.read(source, **reading)
-    if as_json:
-        show_json(recording.describe())
-        return
-    show_tables([streams_table(recording)])
-    for doubt in recording.doubts:
-        show(f"Doubt: {doubt}")
+    for item in inspection.items:
+        show_tables([streams_table(item.recording)])
+        for doubt in doubts_of(item):
+            show(f"Doubt: {doubt}")
 
 
 @app.command()

@@ -26,7 +26,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | str | 
 
 def _is_read_with(path: Path, sources: list[Path]) -> bool:
     from harken.readers.pictures import is_image, is_video
-    from harken.readers.tables import is_table
+    from harken.readers.streams import holds_readings
 
-    is_read = is_table(path) or is_video(path) or is_image(path)
+    is_read = holds_readings(path) or is_video(path) or is_image(path)
     return is_read and any(folder in sources for folder in path.parents[:2])

@@ -135,14 +135,7 @@ def _against_truth(trial: Trial) -> Timeline:
     item = trial.item
     recording, (start_s, end_s) = item.recording, (item.used_s.min(), item.used_s.max())
     rows = {"True": item.episodes, "Predicted": trial.prediction.episodes}
-    shown = {
-        name: Episodes(
-            e._replace(start_s=max(e.start_s, start_s), end_s=min(e.end_s, end_s))
-            for e in episodes
-            if e.end_s > start_s and e.start_s < end_s
-        )
-        for name, episodes in rows.items()
-    }
+    shown = {name: episodes.within(start_s, end_s) for name, episodes in rows.items()}
     return timeline(
         f"{recording.name}, person {item.subject}", shown, start_s, end_s, recording.clock
     )

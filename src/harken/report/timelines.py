@@ -97,14 +97,14 @@ def _ticks(start_s: float, end_s: float, clock: Clock) -> list[tuple[float, str]
     length_s = end_s - start_s
     step_s = next((s for s in _STEPS_S if length_s / s < 7), DAY_S * int(length_s / DAY_S / 7 + 1))
     zero_s = 0.0 if start_s < 1e6 else start_s
-    if clock.dated:
+    if clock.on_calendar:
         first = clock.moment(start_s)
         zero_s = (
             start_s
             - (first - first.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds()
         )
     offsets_s = np.arange(np.ceil((start_s - zero_s) / step_s) * step_s, end_s - zero_s, step_s)
-    if clock.dated:
+    if clock.on_calendar:
         style = "%H:%M:%S" if step_s < 60 else "%H:%M" if length_s <= DAY_S else "%d %b %H:%M"
         return [(zero_s + s, clock.moment(zero_s + s).strftime(style)) for s in offsets_s.tolist()]
     size_s, unit = (3600, "h") if step_s >= 3600 else (60, "min") if step_s >= 120 else (1, "s")

@@ -35,7 +35,9 @@ def duration(seconds: float) -> str:
 
 
 def moment(clock: Clock, time_s: float) -> str:
-    return clock.moment(time_s).isoformat(" ", "seconds") if clock.dated else f"{time_s:,.1f} s"
+    return (
+        clock.moment(time_s).isoformat(" ", "seconds") if clock.on_calendar else f"{time_s:,.1f} s"
+    )
 
 
 def between(bounds: Sequence[float] | None, style: Callable[[float], str]) -> str:
