@@ -15,6 +15,7 @@ from harken.cli import options as shared
 from harken.cli.gait import gait
 from harken.cli.options import READING, takes
 from harken.cli.outputs import check_outputs
+from harken.cli.serving import replay, serve
 from harken.cli.terminal import say, show, show_json, show_tables, working
 from harken.data.errors import HarkenError, listed
 from harken.data.files import Content, write_atomically
@@ -187,6 +188,8 @@ def routine(
 
 
 for command in (gait, learning.train, learning.evaluate, learning.tune, learning.reproduce):
+    app.command()(command)
+for command in (serve, replay):
     app.command()(command)
 
 

@@ -3,12 +3,14 @@
 from bisect import bisect
 from collections.abc import Iterable
 
+from harken.data.episodes import FALL, Episode
 from harken.methods.contract import Impact
 
 #: Impacts this soon after an alarm belong to the same fall.
 _SAME_FALL_S = 5.0
 #: Until then they are taken for the effort to get up, unless they look more like a fall.
 _GETTING_UP_S = 10.0
+_FALL_EPISODE_S = 1.0
 
 
 class Alarms:
@@ -29,6 +31,10 @@ class Alarms:
                 self._raised.insert(place, impact)
                 alarms.append(impact)
         return alarms
+
+
+def fall_episode(alarm: Impact) -> Episode:
+    return Episode(alarm.time_s, alarm.time_s + _FALL_EPISODE_S, FALL, alarm.probability)
 
 
 def _belongs_to(alarm: Impact, impact: Impact) -> bool:

@@ -12,7 +12,7 @@ from harken.data.units import Kind, stream_name
 
 MIN_RATE_HZ, MIN_FPS = 10.0, 5.0
 #: A nominal 10 Hz often runs a little slow.
-_RATE_TOLERANCE = 0.9
+RATE_TOLERANCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def check_rate(recording: Recording, stream: Stream) -> None:
     least_hz, advice = MIN_RATE_HZ, "If the times are not in seconds, pass --time-unit."
     if stream.kind.from_camera:
         least_hz, advice = MIN_FPS, "If its frames came faster than the file says, pass --fps."
-    if stream.kind is not Kind.EVENTS and stream.timing.rate_hz < least_hz * _RATE_TOLERANCE:
+    if stream.kind is not Kind.EVENTS and stream.timing.rate_hz < least_hz * RATE_TOLERANCE:
         cause = (
             f"is sampled at {stream.timing.rate_hz:.3g} Hz" if len(stream) > 1 else "has one sample"
         )

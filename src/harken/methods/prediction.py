@@ -93,9 +93,14 @@ def to_csv(predictions: Sequence[Prediction]) -> str:
     import polars as pl
 
     table = pl.concat([prediction.to_frame() for prediction in predictions], how="vertical_relaxed")
-    return table.with_columns(
-        pl.col("recording", "label").str.replace(_FORMULA_START, "'$1")
-    ).write_csv()
+    return as_plain_text(table, "recording", "label").write_csv()
+
+
+def as_plain_text(table: "pl.DataFrame", *columns: str) -> "pl.DataFrame":
+    """So that no spreadsheet runs what these columns hold."""
+    import polars as pl
+
+    return table.with_columns(pl.col(*columns).cast(pl.String).str.replace(_FORMULA_START, "'$1"))
 
 
 def _at_hand(model: Model, recording: Recording) -> tuple[Model, dict[str, Stream]]:

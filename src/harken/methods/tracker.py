@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harken.data.clock import Clock
-from harken.data.episodes import FALL, NO_DATA, NOT_WORN, OTHER, Episode, Episodes
+from harken.data.episodes import NO_DATA, NOT_WORN, OTHER, Episode, Episodes
 from harken.data.errors import HarkenError, listed
 from harken.data.events import Events
 from harken.data.footage import Frames, Views
 from harken.data.samples import Samples
 from harken.data.units import Kind
-from harken.methods.alarms import Alarms
+from harken.methods.alarms import Alarms, fall_episode
 from harken.methods.alignment import AlignedListener
 from harken.methods.camera.lenses import Eye
 from harken.methods.contract import Beliefs, Impact, Watch
@@ -22,8 +22,6 @@ from harken.methods.needs import kinds_by_name
 from harken.methods.presence import presence_listener
 from harken.methods.timeline import Timeline
 from harken.methods.wear import WearGate, with_not_worn
-
-_FALL_EPISODE_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -135,6 +133,11 @@ class Tracker:
         self._reported |= unknown
         return tuple(sorted(unknown))
 
+    def fell(self, time_s: float) -> None:
+        """Tell of a fall that was found elsewhere, so that lying still is not `not_worn`."""
+        for gate in self._gates.values():
+            gate.fell(time_s)
+
     def advance(self, now_s: float) -> Update:
         """Say that no sample earlier than `now_s` will follow. Silence is how a gap is noticed."""
         self._advance(now_s)
@@ -179,7 +182,6 @@ class Tracker:
     def _judge_impacts(self) -> None:
         impacts = sorted(impact for watch in self._watches.values() for impact in watch.pull())
         self._impacts += impacts
-        for time_s, probability in self._alarms.among(impacts):
-            self._falls.append(Episode(time_s, time_s + _FALL_EPISODE_S, FALL, probability))
-            for gate in self._gates.values():
-                gate.fell(time_s)
+        for alarm in self._alarms.among(impacts):
+            self._falls.append(fall_episode(alarm))
+            self.fell(alarm.time_s)

@@ -9,7 +9,7 @@ from harken.motion.vectors import length
 
 CELLS_BEFORE, CELLS_AFTER = 4 * RATE_HZ, 7 * RATE_HZ // 2
 
-_MIN_PEAK_G = 1.2
+MIN_PEAK_G = 1.2
 
 
 def find_impacts(cells: Floats) -> tuple[Integers, Floats]:
@@ -17,7 +17,7 @@ def find_impacts(cells: Floats) -> tuple[Integers, Floats]:
     size_g = length(cells[:, :3].T) / GRAVITY_MPS2
     smooth_g = (over_window(size_g, 1, np.add) + size_g) / 4
     rising = np.r_[True, smooth_g[1:] > smooth_g[:-1]]
-    peaks = np.flatnonzero(rising & (smooth_g > _MIN_PEAK_G))
+    peaks = np.flatnonzero(rising & (smooth_g > MIN_PEAK_G))
     near = np.take(smooth_g, peaks[:, None] + np.arange(-RATE_HZ, RATE_HZ + 1), mode="clip")
     impacts = peaks[smooth_g[peaks] >= near.max(axis=1)]
     return impacts, smooth_g[impacts]

@@ -14,6 +14,7 @@ _ON = "on open opened opening true yes detected motion occupied present active p
 _OFF = "off close closed closing false no clear no_motion unoccupied vacant absent inactive idle "
 _OFF += "released not_home away paused standby"
 _UNREACHABLE = "unavailable unknown offline nan"
+_LARGEST = 1e30
 _VALUES = {
     word: value
     for words, value in ((_ON, 1.0), (_OFF, 0.0), (_UNREACHABLE, np.nan))
@@ -26,7 +27,16 @@ def as_states(column: pl.Series) -> pl.Series:
     text = as_text(column).fill_null("unknown").str.to_lowercase().str.replace(" ", "_")
     numbers = plain_numerals(text).cast(pl.Float64, strict=False)
     words = text.replace_strict(_VALUES, default=None, return_dtype=pl.Float64)
-    return words.fill_null(numbers.set((numbers.abs() > 1e30).fill_null(False), None))
+    return words.fill_null(numbers.set((numbers.abs() > _LARGEST).fill_null(False), None))
+
+
+def state_of(word: str) -> float | None:
+    """The same for one live reading."""
+    try:
+        number = float(word)
+    except ValueError:
+        return _VALUES.get(word.strip().lower().replace(" ", "_"))
+    return None if abs(number) > _LARGEST else number
 
 
 def as_events(time_s: Seconds, names: pl.Series, values: Floats) -> Events:

@@ -32,7 +32,7 @@ _MOST_REORDERED, _RESTART_S = 8, 2.0
 
 
 @dataclass(frozen=True)
-class _Picture:
+class Picture:
     """A decoded frame, converted only if it is looked at."""
 
     frame: VideoFrame
@@ -107,14 +107,14 @@ class VideoFile:
     #: What decoding has found to be wrong.
     damage: set[str] = field(default_factory=set)
 
-    def __iter__(self) -> Iterator[tuple[float, _Picture]]:
+    def __iter__(self) -> Iterator[tuple[float, Picture]]:
         sound, last = np.zeros(len(self.time_s), np.bool_), -1
         with _opened(self.source, self.place) as (container, stream):
             pixel_aspect = float(stream.sample_aspect_ratio or 1)
             for row, frame in _in_order(self._decoded(container, stream)):
                 if row > last:
                     last, sound[row] = row, not frame.is_corrupt
-                    yield float(self.time_s[row]), _Picture(frame, pixel_aspect)
+                    yield float(self.time_s[row]), Picture(frame, pixel_aspect)
         if last < 0:
             raise HarkenError(f"{self.place}: damaged; no frame can be decoded. Copy it again.")
         # Many encoders leave a frame or two at the start that nobody can show.

@@ -1,0 +1,1 @@
+"""The live service: from sensors to an alarm that someone answers."""

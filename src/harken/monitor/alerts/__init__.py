@@ -1,0 +1,1 @@
+"""Alerts, and telling people of them."""

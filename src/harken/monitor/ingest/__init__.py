@@ -1,0 +1,1 @@
+"""From messages and cameras to readings on the service's clock."""

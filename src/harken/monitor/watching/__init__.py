@@ -1,0 +1,1 @@
+"""From a home's readings to episodes and alerts."""
