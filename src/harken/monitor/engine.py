@@ -26,9 +26,11 @@ T = TypeVar("T")
 
 #: Homes take turns of this many messages, so that one's backlog delays no other.
 _TURN = 32
-_SWEEP_S, _REVIEW_S, _RECOGNITION_S, _CHECKPOINT_S = 0.5, 2.0, 5.0, 15.0
+#: Waking for each message would cost more than the work on it.
+_GATHER_S = 0.05
+_SWEEP_S, _REVIEW_S, _RECOGNITION_S, _CHECKPOINT_S = 0.5, 2.0, 10.0, 15.0
 #: Activities take at most this long in a turn. Under load they lag, and falls do not.
-_CHORES_S = 0.005
+_CHORES_S = 0.02
 _STALLED_S = 30.0
 
 
@@ -77,7 +79,6 @@ class Engine:
     def submit(self, arrival: Arrival) -> None:
         self._inboxes[arrival.home].append(arrival)
         self._has_mail.append(arrival.home)
-        self._wake.set()
 
     def call(self, job: Callable[[], T]) -> "Future[T]":
         """Its result comes once what it changed has been handed to the journal."""
@@ -111,7 +112,7 @@ class Engine:
     def keep_watching(self, stop: threading.Event) -> None:
         waiting: dict[str, None] = {}
         while not stop.is_set():
-            self._wake.wait(0 if waiting else 0.1)
+            self._wake.wait(0 if waiting else _GATHER_S)
             self._wake.clear()
             while self._calls:
                 self._calls.popleft()()

@@ -21,6 +21,7 @@ from harken.monitor.config.schema import Config
 from harken.monitor.service import Service, camera_feeds, claims_of
 from harken.monitor.store.database import Database, TakenError, cause_of
 from harken.monitor.watching.plan import plan_homes
+from harken.monitor.watching.warm_up import warm_up
 from harken.monitor.web.app import new_app
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ def serve(path: Path) -> bool:
     plans = plan_homes(config, path)
     cameras = camera_feeds(config, plans, path)
     _check_tls(config, path)
+    warm_up(plans.values())
     for name, contact in config.contacts.items():
         if all(url.get_secret_value() == LOCAL_LOG for url in contact.urls):
             log.warning("Alerts for %s only go to this computer's log. Give a real address.", name)
@@ -109,6 +111,7 @@ def _answer_requests(service: Service, listener: socket.socket) -> None:
         access_log=False,
         lifespan="off",
         ws="none",
+        proxy_headers=False,
         server_header=False,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=3,
@@ -119,6 +122,7 @@ def _answer_requests(service: Service, listener: socket.socket) -> None:
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     # Models and libraries stay for good, and need not be gone through by each collection.
     gc.freeze()
+    gc.set_threshold(50_000)
     thread.start()
     log.info("Watching %d home(s), at %s", len(service.config.homes), service.config.url)
     while thread.is_alive():

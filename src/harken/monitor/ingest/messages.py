@@ -32,7 +32,10 @@ class Report(NamedTuple):
 
 Rows = Annotated[
     list[list[float]],
-    Field(description="Rows of x, y, z; without rate_hz, of seconds after time, x, y, z."),
+    Field(
+        default_factory=list,
+        description="Rows of x, y, z; without rate_hz, of seconds after time, x, y, z.",
+    ),
 ]
 
 
@@ -43,13 +46,13 @@ class Message(BaseModel):
 
     time: Annotated[float | None, Field(ge=0, description="Seconds, on any steady clock.")] = None
     rate_hz: Annotated[float | None, Field(ge=0.1, le=10_000)] = None
-    acc: Rows = []
-    gyr: Rows = []
-    mag: Rows = []
+    acc: Rows
+    gyr: Rows
+    mag: Rows
     events: Annotated[
         dict[Name, bool | float | str | None],
-        Field(max_length=500, description="Each sensor's state, or null if it is out of reach."),
-    ] = {}
+        Field(default_factory=dict, max_length=500, description="Each sensor's state, or null if it is out of reach."),
+    ]
 
 
 def cause_of(error: ValidationError) -> str:

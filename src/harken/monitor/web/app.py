@@ -6,6 +6,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy.exc import OperationalError
+from starlette.types import ASGIApp
 
 from harken.monitor.service import Service
 from harken.monitor.web import alerts, homes, links, readings
@@ -30,7 +31,7 @@ async def _database_is_away(_: Request, __: Exception) -> JSONResponse:
     return JSONResponse({"detail": "The database is out of reach."}, 503)
 
 
-def new_app(service: Service) -> FastAPI:
+def new_app(service: Service) -> ASGIApp:
     app = FastAPI(
         title="Harken",
         version=version("harken"),
@@ -40,10 +41,10 @@ def new_app(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service, app.state.credentials = service, Credentials(service.config)
-    app.add_middleware(SizeLimit)
     app.add_exception_handler(OperationalError, _database_is_away)
-    for part in (readings, homes, alerts, links):
+    for part in (homes, alerts, links):
         app.include_router(part.router)
     app.get("/healthz", tags=["service"])(health)
     app.get("/metrics", tags=["service"])(metrics)
-    return app
+    app.openapi()["paths"][readings.PATH] = {"post": readings.OPERATION}
+    return SizeLimit(readings.Readings(service, app.state.credentials, app))

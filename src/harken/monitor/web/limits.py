@@ -1,7 +1,6 @@
 """Limits on a request's size, and on how long it waits for storage."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -9,7 +8,7 @@ from fastapi import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from harken.monitor.ingest.messages import MAX_MESSAGE_BYTES
-from harken.monitor.store.journal import MOST_WAITING, Journal, Write
+from harken.monitor.store.journal import Journal
 
 _STORING_S = 3.0
 
@@ -38,15 +37,12 @@ class SizeLimit:
         await self._app(scope, counted, send)
 
 
-async def is_stored(journal: Journal, writes: Sequence[Write] = ()) -> bool:
-    """Whether these, and all before them, reached the disk in time. They still may if not."""
-    if len(journal) > MOST_WAITING:
-        return False
+async def is_stored(journal: Journal) -> bool:
+    """Whether all that it has been given reached the disk in time. It still may if not."""
     if journal.failure:
-        journal.write(writes)
         return False
     loop, stored = asyncio.get_running_loop(), asyncio.Event()
-    journal.write(writes, partial(_wake, loop, stored))
+    journal.write([], partial(_wake, loop, stored))
     try:
         async with asyncio.timeout(_STORING_S):
             return await stored.wait()
