@@ -32,7 +32,9 @@ def _seconds(recording):
 
 def real_seconds():
     """Daily life from UCI HAPT, and falls from SisFall that the detector finds in a file."""
-    daily = [s for item in harken.load_dataset("uci-hapt").items[:12] for s in _seconds(item.recording)]
+    daily = [
+        s for item in harken.load_dataset("uci-hapt").items[:12] for s in _seconds(item.recording)
+    ]
     falls = []
     for item in [item for item in harken.load_dataset("sisfall") if item.episodes.falls][::17]:
         found = harken.predict("waist", item.recording).episodes.falls

@@ -39,14 +39,20 @@ GAUGES = "process_resident_memory", "process_cpu_seconds", "harken_unrecognised"
 async def drive(services, broker, count, minutes, seconds):
     wearables, readings = new_wearables(count, seconds[0]), []
     hub = broker and MqttHub(broker.port, qos=1)
-    links = [] if hub else [HttpLink([services[each.number % len(services)].port], each) for each in wearables]
+    links = (
+        []
+        if hub
+        else [HttpLink([services[each.number % len(services)].port], each) for each in wearables]
+    )
     sends = [hub.link(each) for each in wearables] if hub else [link.send for link in links]
     end_s = time.time() + 60 * minutes
 
     async def note():
         while time.time() < end_s:
             sent = sum(each.count for each in wearables)
-            asking = (asyncio.to_thread(s.metrics, *GAUGES, "harken_messages_total") for s in services)
+            asking = (
+                asyncio.to_thread(s.metrics, *GAUGES, "harken_messages_total") for s in services
+            )
             gauges = np.sum(await asyncio.gather(*asking), axis=0)
             readings.append([time.time(), *gauges[:3], max(sent - gauges[4], 0) + gauges[3]])
             await asyncio.sleep(5)
@@ -91,7 +97,9 @@ def measure(seconds, count, minutes, way, processes=1, database="sqlite"):
             services.append(stack.enter_context(closing(Served(folder / str(first), own))).start())
         time.sleep(3)
         print(services[0].process.pid, file=sys.stderr)
-        wearables, readings = uvloop.run(drive(services, broker, int(count), float(minutes), seconds))
+        wearables, readings = uvloop.run(
+            drive(services, broker, int(count), float(minutes), seconds)
+        )
         alerts = [alert for each in services for alert in each.get("/api/alerts", last=10_000)]
         delays = np.array(list(delays_s(wearables, alerts, inbox)))
     time_s, memory, cpu_s, unrecognised, unstored = readings.T
@@ -99,7 +107,9 @@ def measure(seconds, count, minutes, way, processes=1, database="sqlite"):
     row(
         f"{int(count):,}, {way.upper()}, {database}, {processes} process(es), {minutes} min",
         f"{100 * (cpu_s[-1] - cpu_s[0]) / (time_s[-1] - time_s[0]):.0f} %",
-        ", ".join(f"{memory[round(share * (len(memory) - 1))] / 1e6:.0f}" for share in (0.3, 0.6, 1)),
+        ", ".join(
+            f"{memory[round(share * (len(memory) - 1))] / 1e6:.0f}" for share in (0.3, 0.6, 1)
+        ),
         f"{(unrecognised + unstored).max() / int(count):.1f} s",
         f"{len(raised)} of {len(delays)}",
         " / ".join(f"{each:.2f}" for each in np.percentile(raised[:, 0], [50, 99])),

@@ -39,7 +39,11 @@ def listens(port):
 
 def program(name):
     """Debian keeps servers off the path."""
-    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    folders = [
+        os.environ["PATH"],
+        "/usr/sbin",
+        *map(str, Path("/usr/lib/postgresql").glob("*/bin")),
+    ]
     return shutil.which(name, path=os.pathsep.join(folders))
 
 
@@ -161,7 +165,9 @@ class Postgres(_Process):
         self._as = {"user": "nobody"} if os.getuid() == 0 else {}
         if self._as:
             shutil.chown(self.folder, "nobody")
-        self._start(program("initdb"), "-A", "trust", "-U", "harken", "-NE", "UTF8", "data", **self._as)
+        self._start(
+            program("initdb"), "-A", "trust", "-U", "harken", "-NE", "UTF8", "data", **self._as
+        )
         assert self.process.wait() == 0, self.log
         self._count = 0
 

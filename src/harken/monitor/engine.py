@@ -65,6 +65,7 @@ class Engine:
         self._outages, self._metrics = outages, metrics
         self._inboxes = {name: deque[Arrival]() for name in homes}
         self._has_mail, self._calls = deque[str](), deque[Callable[[], None]]()
+        self._behind: dict[str, None] = {}
         self._wake = threading.Event()
         self._turned_s = self._started_s = time.time()
         people = [(name, person) for name, home in homes.items() for person in home.activities]
@@ -110,21 +111,24 @@ class Engine:
         return time.time() - self._turned_s > _STALLED_S
 
     def keep_watching(self, stop: threading.Event) -> None:
-        waiting: dict[str, None] = {}
         while not stop.is_set():
-            self._wake.wait(0 if waiting else _GATHER_S)
+            self._wake.wait(0 if self._behind else _GATHER_S)
             self._wake.clear()
-            while self._calls:
-                self._calls.popleft()()
-            waiting |= {self._has_mail.popleft(): None for _ in range(len(self._has_mail))}
-            for name in waiting:
-                self._guarded(name, self._take_turn)
-            waiting = {name: None for name in waiting if self._inboxes[name]}
-            self._do_chores()
-            self._turned_s = time.time()
+            self.work()
         for name in self.homes:
             self.checkpoint(name)
         self._hand_over()
+
+    def work(self) -> None:
+        """One round: the calls, a turn for each home that has messages, and what is due."""
+        while self._calls:
+            self._calls.popleft()()
+        self._behind |= {self._has_mail.popleft(): None for _ in range(len(self._has_mail))}
+        for name in self._behind:
+            self._guarded(name, self._take_turn)
+        self._behind = {name: None for name in self._behind if self._inboxes[name]}
+        self._do_chores()
+        self._turned_s = time.time()
 
     def _guarded(self, name: str, job: Callable[[str], Any]) -> None:
         home = self.homes[name]

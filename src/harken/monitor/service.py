@@ -93,10 +93,10 @@ class Service:
             name: Home(Site(name, home, book), self._plans[name], pasts[name], now_s)
             for name, home in config.homes.items()
         }
-        self._outages = Outages(config, book, self.journal, now_s)
+        self.outages = Outages(config, book, self.journal, now_s)
         alerting = book, teller, self.outbox
-        self.engine = Engine(config, homes, alerting, self.journal, self._outages, self.metrics)
-        self._unsent = recovery.unsent(connection, config)
+        self.engine = Engine(config, homes, alerting, self.journal, self.outages, self.metrics)
+        self.unsent = recovery.unsent(connection, config)
         for arrival, receipt in recovery.arrivals_to_repeat(connection, pasts):
             self.intake.resume(arrival, receipt)
             self.engine.submit(arrival)
@@ -120,14 +120,14 @@ class Service:
             "storing": self.journal.failure,
             "recognition": self.engine.is_stalled or self.engine.lag_s > _FAR_BEHIND_S,
             "delivery": self.outbox.is_stuck,
-            "broker": self.config.mqtt and not self._outages.broker_is_connected,
+            "broker": self.config.mqtt and not self.outages.broker_is_connected,
         }
         return [part for part, fails in failing.items() if fails]
 
     def start(self, cameras: dict[tuple[str, str], CameraFeed]) -> None:
         config, engine, stop = self.config, self.engine, self.stopping
         self._journal_thread = self._spawn(self.journal.keep_writing, self._stop_journal)
-        self.outbox.add(self._unsent, None)
+        self.outbox.add(self.unsent, None)
         self._engine_thread = self._spawn(engine.keep_watching, stop)
         chores = Housekeeping(config, self.database, self.journal, engine)
         self._every(30, lambda: expire(self.journal, config, time.time()))
@@ -144,7 +144,7 @@ class Service:
 
     def _connect(self) -> None:
         def on_change(is_connected: bool) -> None:
-            self._outages.broker_is_connected = is_connected
+            self.outages.broker_is_connected = is_connected
             assistant.forget_published()
 
         self._broker = Broker(self.config, self.journal, on_change)

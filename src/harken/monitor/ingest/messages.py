@@ -51,7 +51,11 @@ class Message(BaseModel):
     mag: Rows
     events: Annotated[
         dict[Name, bool | float | str | None],
-        Field(default_factory=dict, max_length=500, description="Each sensor's state, or null if it is out of reach."),
+        Field(
+            default_factory=dict,
+            max_length=500,
+            description="Each sensor's state, or null if it is out of reach.",
+        ),
     ]
 
 
