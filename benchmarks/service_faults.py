@@ -84,12 +84,18 @@ def kills_at_qos_0(rig):
     kills(rig, 10)
 
 
-FAULTS = kills, broker_restart, database_outage, standby, full_disk, dead_endpoint, kills_at_qos_0
+def kills_at_qos_0_queued(rig):
+    """With `queue_qos0_messages`, as in the example config."""
+    kills(rig, 10)
+
+
+AT_QOS_0 = kills_at_qos_0, kills_at_qos_0_queued
+FAULTS = kills, broker_restart, database_outage, standby, full_disk, dead_endpoint, *AT_QOS_0
 
 
 async def drive(rig, fault, seconds):
     wearables = new_wearables(WEARABLES, seconds[0])
-    hub = MqttHub(rig.broker.port, qos=0 if fault is kills_at_qos_0 else 1)
+    hub = MqttHub(rig.broker.port, qos=0 if fault in AT_QOS_0 else 1)
     links = [HttpLink(rig.ports, each) for each in wearables[: WEARABLES // 2]]
     sends = [link.send for link in links] + list(map(hub.link, wearables[WEARABLES // 2 :]))
 
@@ -121,7 +127,9 @@ def measure(fault, seconds):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         rig, address = SimpleNamespace(inbox=stack.enter_context(closing(Inbox()))), "harken.db"
-        rig.broker = stack.enter_context(closing(Mosquitto(folder / "broker"))).start()
+        queues = "true" if fault is kills_at_qos_0_queued else "false"
+        settings = f"allow_anonymous true\nqueue_qos0_messages {queues}"
+        rig.broker = stack.enter_context(closing(Mosquitto(folder / "broker", settings))).start()
         if fault in {database_outage, standby}:
             rig.postgres = stack.enter_context(closing(Postgres())).start()
             address = rig.postgres.new_database()

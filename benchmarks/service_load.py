@@ -9,6 +9,7 @@ deletes as fast as they come in. One wearable falls each second.
 import asyncio
 import random
 import resource
+import sqlite3
 import sys
 import tempfile
 import time
@@ -32,7 +33,7 @@ from servers import Inbox, Mosquitto, Postgres, Served
 
 from harken.methods.falls import FallDetector
 
-RUNS = ["500:10:http", "500:10:mqtt", "1000:3:http", "1500:3:http", "2000:3:http", "2000:3:mqtt"]
+RUNS = ["500:10:http", "500:10:mqtt", "500:3:http:1:postgres", "1000:3:http", "2000:3:http:2"]
 GAUGES = "process_resident_memory", "process_cpu_seconds", "harken_unrecognised", "harken_unstored"
 
 
@@ -80,6 +81,17 @@ def delays_s(wearables, alerts, inbox):
             yield told_s[own[0]["id"]] - wearable.sent_s[needed], told_s[own[0]["id"]] - found_s
 
 
+def megabytes_a_day(path):
+    """Pages in use, for each second of a wearable that is stored."""
+    with closing(sqlite3.connect(path)) as database:
+        pages, free, size = (
+            database.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+        (seconds,) = database.execute("SELECT count(*) FROM samples").fetchone()
+    return (pages - free) * size / seconds * 86_400 / 1e6
+
+
 def measure(seconds, count, minutes, way, processes=1, database="sqlite"):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -96,12 +108,14 @@ def measure(seconds, count, minutes, way, processes=1, database="sqlite"):
             own = config | config_of(range(first, int(count), int(processes)), inbox)
             services.append(stack.enter_context(closing(Served(folder / str(first), own))).start())
         time.sleep(3)
-        print(services[0].process.pid, file=sys.stderr)
         wearables, readings = uvloop.run(
             drive(services, broker, int(count), float(minutes), seconds)
         )
         alerts = [alert for each in services for alert in each.get("/api/alerts", last=10_000)]
         delays = np.array(list(delays_s(wearables, alerts, inbox)))
+        if database == "sqlite":
+            disk = megabytes_a_day(services[0].folder / "harken.db")
+            print(f"SQLite takes {disk:.0f} MB for each wearable and day", file=sys.stderr)
     time_s, memory, cpu_s, unrecognised, unstored = readings.T
     raised = delays[np.isfinite(delays[:, 0])]
     row(

@@ -123,9 +123,9 @@ class Watched:
 
     def play(self, recording, device="belt", home="flat"):
         """A recording, or a script to simulate, from now on. Gives its start."""
-        recording = (
-            (getattr(recording, "streams", None) and recording) or simulate(recording).recording
-        )
+        recording = (getattr(recording, "streams", None) and recording) or simulate(
+            recording
+        ).recording
         start_s = self.now_s
         with self._turn:
             for after_s, message in messages_of(recording, start_s):

@@ -207,7 +207,7 @@ def test_statestream_counts_only_what_people_set_off(watch, entity, is_movement)
 
 
 def test_a_homes_model_gives_what_predict_live_gives(watch, home_model, tmp_path):
-    home_model.save(tmp_path / "home.harken")
+    harken.save_model(home_model, tmp_path / "home.harken")
     day = lived(1, seed=5)
     watched = watch(
         now_s=START_S,

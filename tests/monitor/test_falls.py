@@ -149,11 +149,11 @@ def test_a_crash_at_any_moment_leaves_one_alert(watch, crash_at):
 
 def test_episodes_tile_the_time_across_a_crash(watch):
     watched = watch()
-    watched.play([("walking", 40), ("standing", 30)])
+    watched.play([("standing", 30), ("walking", 40)])
     watched.restart(after_s=600)
     watched.play([("lying", 40)])
     episodes = watched.get("/api/homes/flat/people/resident/episodes")
-    assert [each["label"] for each in episodes] == ["walking", "standing", "no_data", "lying"]
+    assert [each["label"] for each in episodes[-4:]] == ["standing", "walking", "no_data", "lying"]
     assert [each["start"] for each in episodes[1:]] == [each["end"] for each in episodes[:-1]]
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from harken.data.clock import Clock
-from harken.data.episodes import FALL, Episode
+from harken.data.episodes import FALL, NOT_WORN, Episode
 from harken.data.events import Events
 from harken.data.footage import Views
 from harken.data.samples import Samples
@@ -97,7 +97,9 @@ class Activities:
             updates.append(tracker.push(self._events_name, Events.of(timed)))
         self._passed_s = max(self._passed_s, horizon_s)
         updates.append(tracker.advance(self._passed_s))
-        self._current = tracker.current
+        self._current = current = tracker.current
+        if current.label == NOT_WORN:
+            self._current = current._replace(end_s=max(current.end_s, self._passed_s))
         ended = (each for update in updates for each in update.episodes if each.label != FALL)
         return [part for episode in ended for part in self._tiling.ended(episode)]
 

@@ -29,7 +29,8 @@ class Tiling:
         joined, known_s = list(self._carried), self._known_until_s
         if current is None or current.end_s <= max(known_s, current.start_s):
             return joined
-        gap = [Episode(known_s, current.start_s, NO_DATA)] * (-math.inf < known_s < current.start_s)
+        has_gap = -math.inf < known_s < current.start_s
+        gap = [Episode(known_s, current.start_s, NO_DATA)] if has_gap else []
         for part in [*gap, current._replace(start_s=max(current.start_s, known_s))]:
             if joined and joined[-1].label == part.label:
                 part = part._replace(start_s=joined.pop().start_s)
