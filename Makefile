@@ -9,7 +9,7 @@ PEER := .venv-peers/bin/python
 demo: .venv/core
 	$(BIN)/harken demo
 
-test: .venv/everything
+test: .venv/everything .venv/node_modules/axe-core
 	$(BIN)/pytest
 
 lint: .venv/everything
@@ -40,6 +40,10 @@ $(BIN)/python:
 .venv/everything: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/core
+
+# For the dashboard's tests, which skip the audit without it.
+.venv/node_modules/axe-core: | $(BIN)/python
+	-npm install --silent --no-save --prefix .venv axe-core@4.14.2
 
 .venv-peers/ready: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peers

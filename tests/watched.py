@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 from servers import OWNER, Received, wait_for, write_config
 from starlette.testclient import TestClient
+from visiting import user
 
 from harken.datasets.simulation import simulate
 from harken.monitor import engine
@@ -36,6 +37,7 @@ def config_of(**home):
     }
     return {
         "keys": {"owner": {"token": OWNER, "homes": "all", "manage": True}},
+        "users": {"daughter": user()},
         "contacts": {name: {"urls": [f"json://127.0.0.1/{name}"]} for name in own["notify"]},
         "homes": {"flat": own | home},
     }

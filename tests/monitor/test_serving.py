@@ -160,5 +160,6 @@ def test_a_cameras_fall_is_raised_and_no_frame_is_stored(serve, inbox, tmp_path,
     served = serve(config_of(devices={"hall": camera}, people={"resident": {"model": str(model)}}))
     (message,) = wait_for(lambda: inbox.titled("Fall"))
     assert "has fallen (Hall)" in message.body
+    assert served.api.get(message.link).text.count("1 person as a stick figure") >= 4
     assert served.stop() == 0
     assert (served.folder / "harken.db").stat().st_size < 200_000

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date
+from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -32,21 +33,34 @@ _FEWEST_DAYS_TO_COMPARE, _DEVIATIONS = 5, 3.5
 _MOST_UNHEARD_S = 3 * 3600
 
 
-class _Measure(NamedTuple):
+class Measure(NamedTuple):
     #: A smaller difference is never a departure, however regular the resident.
     least: float
     less: str
     more: str
+    #: Half as active matters, even in someone who varies a lot.
+    halving_matters: bool = False
+
+    def departure(self, value: float, usual: Sequence[float]) -> str:
+        """Empty if there is none, or too few days to tell."""
+        if len(usual) < _FEWEST_DAYS_TO_COMPARE:
+            return ""
+        middle = median(usual)
+        # The median deviation times 1.48 is a standard deviation that odd days do not sway.
+        room = max(_DEVIATIONS * 1.48 * median(abs(each - middle) for each in usual), self.least)
+        if self.halving_matters and value < middle:
+            room = min(room, max(middle / 2, self.least))
+        return "" if abs(value - middle) <= room else self.more if value > middle else self.less
 
 
-_MEASURES = {
-    "bed_h": _Measure(2.0, "early to bed", "late to bed"),
-    "up_h": _Measure(2.0, "up early", "up late"),
-    "sleep_h": _Measure(2.0, "little sleep", "long sleep"),
-    "risings": _Measure(2.5, "", "up often at night"),
-    "risen_min": _Measure(40.0, "", "up for long at night"),
-    "away_h": _Measure(4.0, "out less", "out for long"),
-    "active_min": _Measure(15.0, "less active", "more active"),
+MEASURES = {
+    "bed_h": Measure(2.0, "early to bed", "late to bed"),
+    "up_h": Measure(2.0, "up early", "up late"),
+    "sleep_h": Measure(2.0, "little sleep", "long sleep"),
+    "risings": Measure(2.5, "", "up often at night"),
+    "risen_min": Measure(40.0, "", "up for long at night"),
+    "away_h": Measure(4.0, "out less", "out for long"),
+    "active_min": Measure(15.0, "less active", "more active", halving_matters=True),
 }
 
 
@@ -211,21 +225,10 @@ def _compared(days: list[Day]) -> list[Day]:
 
 
 def _departures(day: Day, usual: list[Day]) -> Iterator[str]:
-    for name, measure in _MEASURES.items():
-        values = np.array([v for each in usual if (v := getattr(each, name)) is not None])
-        if len(values) < _FEWEST_DAYS_TO_COMPARE:
-            continue
-        if (value := getattr(day, name)) is None:
-            if name == "up_h" and day.bed_h is None and len(values) >= 0.75 * len(usual):
-                yield "no night's rest at home"
-            continue
-        middle = np.median(values)
-        # The median deviation times 1.48 is a standard deviation that odd days do not sway.
-        room = max(_DEVIATIONS * 1.48 * np.median(np.abs(values - middle)), measure.least)
-        if name == "active_min":
-            # Half as active matters, even in someone who varies a lot.
-            room = min(room, max(middle / 2, measure.least)) if value < middle else room
-        if abs(value - middle) > room and (
-            word := measure.more if value > middle else measure.less
-        ):
-            yield word
+    for name, measure in MEASURES.items():
+        values = [v for each in usual if (v := getattr(each, name)) is not None]
+        if (value := getattr(day, name)) is not None:
+            yield from filter(None, [measure.departure(value, values)])
+        elif name == "up_h" and day.bed_h is None:
+            is_usual = len(values) >= max(0.75 * len(usual), _FEWEST_DAYS_TO_COMPARE)
+            yield from ["no night's rest at home"] * is_usual

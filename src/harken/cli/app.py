@@ -15,7 +15,7 @@ from harken.cli import options as shared
 from harken.cli.gait import gait
 from harken.cli.options import READING, takes
 from harken.cli.outputs import check_outputs
-from harken.cli.serving import replay, serve
+from harken.cli.serving import password, replay, serve
 from harken.cli.terminal import say, show, show_json, show_tables, working
 from harken.data.errors import HarkenError, listed
 from harken.data.files import Content, write_atomically
@@ -51,11 +51,14 @@ def demo(
     folder: Annotated[
         Path, Option("-o", "--output", metavar="FOLDER", help="Where to write.")
     ] = Path("harken-demo"),
+    live: Annotated[
+        bool, Option("--live", help="Play a morning into the service, to see its dashboard.")
+    ] = False,
 ) -> None:
     """Run the bundled waist model on a simulated recording."""
-    from harken.cli.demo import run_demo
+    from harken.cli.demo import run_demo, run_live_demo
 
-    run_demo(folder)
+    run_live_demo() if live else run_demo(folder)
 
 
 @app.command()
@@ -189,7 +192,7 @@ def routine(
 
 for command in (gait, learning.train, learning.evaluate, learning.tune, learning.reproduce):
     app.command()(command)
-for command in (serve, replay):
+for command in (serve, password, replay):
     app.command()(command)
 
 

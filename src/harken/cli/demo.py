@@ -1,10 +1,12 @@
 """The demo: a simulated file through the same steps as a real one."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import harken
 from harken.cli.terminal import show, show_tables
+from harken.data.extras import require_extra
 from harken.data.files import write_atomically
 from harken.datasets.simulation import MORNING, simulate, to_table
 from harken.report.tables import episodes_table, falls_sentence
@@ -29,3 +31,16 @@ def run_demo(folder: Path) -> None:
     show(f"Recording: {recording}")
     show(f"Report: {report.resolve()}")
     show("Next, on real data: harken evaluate uci-hapt")
+
+
+def run_live_demo() -> None:
+    require_extra("serve", "fastapi")
+    from harken.monitor.demo.morning import FALL_AFTER_S, USER, serve_demo
+
+    def announce(address: str, password: str) -> None:
+        show(f"Open {address} and sign in as {USER}, with the password {password}")
+        show(f"The resident falls in about {FALL_AFTER_S} s. Ctrl-C ends it, and nothing is kept.")
+        sys.stdout.flush()
+
+    show("This home and its history are simulated, and say nothing about accuracy.")
+    serve_demo(announce)

@@ -50,8 +50,10 @@ def _write_config(path: Path, notify_url: str | None) -> None:
     from harken.monitor.config.loading import secrets_file
     from harken.monitor.config.starter import write_starter
 
-    write_starter(path, notify_url)
+    password = write_starter(path, notify_url)
     show(f"Wrote {path}, and its tokens to {secrets_file(path)}.")
+    show(f"Sign in to the dashboard as owner, with the password {password}")
+    show("Note it now, as only its hash is kept.")
     if not notify_url:
         show(f"Alerts reach nobody until you set HARKEN_FAMILY_URL in {secrets_file(path)}.")
     show(f"Try the contacts with: harken serve --test-alert {path}")
@@ -73,6 +75,14 @@ def _test_contacts(path: Path) -> None:
             show(f"{name}, address {number} ({url.partition(':')[0]}): {outcome}")
             has_failed |= outcome != "sent"
     raise typer.Exit(has_failed)
+
+
+def password() -> None:
+    """Ask for a dashboard user's password, and print its hash for the config."""
+    require_extra("serve", "fastapi")
+    from harken.monitor.config.passwords import hash_of
+
+    show(hash_of(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)))
 
 
 @takes(READING)

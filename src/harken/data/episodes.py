@@ -14,6 +14,8 @@ NO_DATA = "no_data"
 NOT_SEEN = "not_seen"
 #: A worn device lies somewhere.
 NOT_WORN = "not_worn"
+#: These say nothing of what the person did.
+BLANK = frozenset({NO_DATA, NOT_SEEN, NOT_WORN})
 
 #: What `label_at` gives for a time that no episode covers.
 UNLABELLED = -1
@@ -56,6 +58,11 @@ class Episodes(tuple[Episode, ...]):
             for e in self
             if e.end_s > start_s and e.start_s < end_s
         )
+
+    def under(self, cover: Episode) -> "Episodes":
+        """With this one in place of whatever was there."""
+        before, after = self.within(-np.inf, cover.start_s), self.within(cover.end_s, np.inf)
+        return Episodes([*before, cover, *after])
 
     def index_at(self, time_s: Seconds) -> Integers:
         """Which episode covers each of the sorted times. Where episodes nest, the shorter wins."""

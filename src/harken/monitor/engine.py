@@ -31,7 +31,7 @@ _GATHER_S = 0.05
 _SWEEP_S, _REVIEW_S, _RECOGNITION_S, _CHECKPOINT_S = 0.5, 2.0, 10.0, 15.0
 #: Activities take at most this long in a turn. Under load they lag, and falls do not.
 _CHORES_S = 0.02
-_STALLED_S = 30.0
+_PATIENCE_S, _STALLED_S = 10.0, 30.0
 
 
 class _Rota(Generic[T]):
@@ -97,6 +97,10 @@ class Engine:
         self._calls.append(run)
         self._wake.set()
         return future
+
+    def ask(self, question: Callable[[], T]) -> T:
+        """Raises `TimeoutError` rather than keep a page waiting for ever."""
+        return self.call(question).result(_PATIENCE_S)
 
     def backlog(self, home: str | None = None) -> int:
         return len(self._inboxes[home]) if home else sum(map(len, self._inboxes.values()))

@@ -11,7 +11,7 @@ from harken.monitor.engine import Engine
 from harken.monitor.store import records
 from harken.monitor.store.database import Database
 from harken.monitor.store.journal import Journal
-from harken.monitor.summaries import learned_limit_s, routine_day, span_of, summary_of
+from harken.monitor.summaries import day_in, learned_limit_s, routine_until, span_of, summary_of
 
 #: A day is summed up this long after its end, when its last readings are in.
 _SETTLING_S = 600
@@ -61,20 +61,21 @@ class Housekeeping:
         config, home, engine = self._config.homes[name], self._engine.homes[name], self._engine
         under_way = engine.call(lambda: home.under_way).result()
         self._journal.run().result()
+        start_s, end_s = span_of(day, config)
         with self._database.reading() as connection:
-            routine = routine_day(connection, name, config, day)
+            routine = routine_until(connection, name, config, end_s)
             summaries = {
                 p: summary_of(connection, name, config, p, day, under_way.get(p, ()), routine)
                 for p in config.people
             }
         self._journal.write([records.day_write(name, *each) for each in summaries.items()])
-        start_s, end_s = span_of(day, config)
+        own = day_in(routine, day)
 
         def note() -> None:
             home.state.summed_until_s = end_s
             is_news = day + timedelta(2) > config.clock.moment(time.time()).date()
-            if routine and routine.departures and is_news and home.state.paused_until_s < start_s:
-                text = f"{day:%A} {day.day} {day:%b} was unusual: {', '.join(routine.departures)}."
+            if own and own.departures and is_news and home.state.paused_until_s < start_s:
+                text = f"{day:%A} {day.day} {day:%b} was unusual: {', '.join(own.departures)}."
                 notice = engine.book.add(name, AlertKind.DEPARTURE, "", start_s, text)
                 engine.book.mark(notice, Status.NEW, has_ended=True)
 

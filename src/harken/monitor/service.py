@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -109,6 +109,11 @@ class Service:
         known = (plan.model.home for plan in self._plans[home].activities.values())
         is_read = any(each and each.sensors.positions([sensor])[0] >= 0 for each in known)
         return sensor in config.sensors or shows_life(config, bridge, sensor) or bool(is_read)
+
+    def labels_of(self, home: str, person: str) -> Sequence[str]:
+        """The activities that their model knows."""
+        plan = self._plans[home].activities.get(person)
+        return plan.model.recognizer.labels if plan and plan.model.recognizer else ()
 
     def _note_sent(self, notification: Notification) -> None:
         self.journal.write([records.notification_write(notification)])

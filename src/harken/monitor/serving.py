@@ -15,7 +15,6 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DatabaseError, OperationalError
 
 from harken.data.errors import HarkenError
-from harken.monitor.alerts.sending import LOCAL_LOG
 from harken.monitor.config.loading import load_config, refuse
 from harken.monitor.config.schema import Config
 from harken.monitor.service import Service, camera_feeds, claims_of
@@ -37,9 +36,8 @@ def serve(path: Path) -> bool:
     cameras = camera_feeds(config, plans, path)
     _check_tls(config, path)
     warm_up(plans.values())
-    for name, contact in config.contacts.items():
-        if all(url.get_secret_value() == LOCAL_LOG for url in contact.urls):
-            log.warning("Alerts for %s only go to this computer's log. Give a real address.", name)
+    for name in config.contacts_without_address:
+        log.warning("Alerts for %s only go to this computer's log. Give a real address.", name)
     with closing(Database(config.service.database.get_secret_value(), path.parent)) as database:
         try:
             connection = _take_turn(config, database)

@@ -35,6 +35,8 @@ class AlertView(BaseModel):
     raised: datetime
     acknowledged: datetime | None
     acknowledged_by: str | None
+    real: bool | None = Field(description="As a person has judged it.")
+    judged_by: str | None
 
     @staticmethod
     def of(alert: Alert, clock: Clock) -> "AlertView":
@@ -51,6 +53,8 @@ class AlertView(BaseModel):
             if alert.closed_s and alert.closed_by
             else None,
             acknowledged_by=alert.closed_by,
+            real=alert.is_real,
+            judged_by=alert.judged_by,
         )
 
 
@@ -80,6 +84,8 @@ class SourceView(BaseModel):
     kind: SourceKind
     last_heard: datetime | None
     quiet: bool
+    rate_hz: float | None = Field(description="Of a wearable's samples or a camera's frames.")
+    gaps: list[tuple[datetime, datetime]] = Field(description="The latest times it was away.")
 
 
 class HomeView(BaseModel):
@@ -126,7 +132,15 @@ def _sources(home: Home, now_s: float) -> Iterator[SourceView]:
 
     def view(name: str, kind: SourceKind, heard: Heard, is_quiet: bool) -> SourceView:
         last_heard = config.clock.moment(heard.last_s) if heard.ever else None
-        return SourceView(id=name, kind=kind, last_heard=last_heard, quiet=is_quiet)
+        device = home.devices.get(name) if kind != "sensor" else None
+        return SourceView(
+            id=name,
+            kind=kind,
+            last_heard=last_heard,
+            quiet=is_quiet,
+            rate_hz=device.fitness.rate_hz if device else None,
+            gaps=[(config.clock.moment(a), config.clock.moment(b)) for a, b in heard.gaps_s],
+        )
 
     for name, heard in home.state.sources.items():
         kind: SourceKind = config.devices[name].kind if name in config.devices else "bridge"
@@ -135,7 +149,7 @@ def _sources(home: Home, now_s: float) -> Iterator[SourceView]:
         yield view(name, "sensor", heard, home.liveness.is_quiet(name, now_s))
 
 
-def home_view(home: Home, now_s: float) -> HomeView:
+def home_view(home: Home, now_s: float, *, with_sources: bool = True) -> HomeView:
     site, state, config = home.site, home.state, home.site.config
     moment = config.clock.moment
     alerts = [alert for alert in site.book.of(site.home) if alert.is_open]
@@ -152,5 +166,5 @@ def home_view(home: Home, now_s: float) -> HomeView:
             for alert in sorted(alerts, key=lambda each: (not each.kind.is_urgent, -each.raised_s))
         ],
         people=[person_view(home, person, now_s) for person in config.people],
-        sources=list(_sources(home, now_s)),
+        sources=list(_sources(home, now_s)) if with_sources else [],
     )

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection
 
-from harken.ambient.routine import Day, routine_of
+from harken.ambient.routine import Day, Routine, routine_of
 from harken.ambient.silence_limits import HISTORY_DAYS, SilenceLimits
 from harken.ambient.silences import signs_of_life
 from harken.data.clock import DAY_S
-from harken.data.episodes import Episode
+from harken.data.episodes import NO_DATA, NOT_SEEN, NOT_WORN, OTHER, UNLABELLED, Episode, Episodes
 from harken.data.events import EventLog
 from harken.data.recording import Recording
 from harken.data.units import Kind
@@ -22,6 +23,10 @@ from harken.monitor.config.schema import HomeConfig, WearableConfig
 from harken.monitor.store.readings import stored_events, stored_samples
 from harken.monitor.store.records import episodes_with
 from harken.monitor.watching.silence import shows_life
+from harken.report.day_charts import routine_episodes
+
+_SLOT_S = 600
+_VAGUE = {NOT_SEEN, NOT_WORN, OTHER}
 
 
 def span_of(day: date, config: HomeConfig) -> tuple[float, float]:
@@ -30,10 +35,10 @@ def span_of(day: date, config: HomeConfig) -> tuple[float, float]:
 
 
 def _history(
-    connection: Connection, home: str, config: HomeConfig, end_s: float
+    connection: Connection, home: str, config: HomeConfig, end_s: float, days: float
 ) -> EventLog | None:
     """None if no sensor in it shows anyone."""
-    events = stored_events(connection, home, end_s - (HISTORY_DAYS + 1) * DAY_S, end_s)
+    events = stored_events(connection, home, end_s - days * DAY_S, end_s)
     # Only Statestream's sensors have a dot in their names.
     sources = ["statestream" * bool(config.statestream and "." in name) for name in events.names]
     living = np.array(
@@ -47,18 +52,45 @@ def _history(
 
 def learned_limit_s(connection: Connection, home: str, config: HomeConfig, now_s: float) -> float:
     """How long the silence under way may last. Infinite without enough history."""
-    if not (log := _history(connection, home, config, now_s)):
+    if not (log := _history(connection, home, config, now_s, HISTORY_DAYS + 1)):
         return math.inf
     signs = signs_of_life(log)
     limits = SilenceLimits.learn(signs, config.facts, config.clock, now_s)
     return math.inf if limits.past is None else limits.alarm_at_s(signs) - signs.time_s.item(-1)
 
 
-def routine_day(connection: Connection, home: str, config: HomeConfig, day: date) -> Day | None:
-    if not (log := _history(connection, home, config, span_of(day, config)[1])):
-        return None
-    days = routine_of(Recording(home, (log,), config.clock)).days
-    return next((each for each in days if each.date == day), None)
+def routine_until(
+    connection: Connection,
+    home: str,
+    config: HomeConfig,
+    end_s: float,
+    days: float = HISTORY_DAYS + 1,
+) -> Routine | None:
+    log = _history(connection, home, config, end_s, days)
+    return None if log is None else routine_of(Recording(home, (log,), config.clock))
+
+
+def day_in(routine: Routine | None, day: date) -> Day | None:
+    return next((each for each in routine.days if each.date == day), None) if routine else None
+
+
+def chart_of(episodes: Episodes, routine: Routine | None, span_s: tuple[float, float]) -> Episodes:
+    """What fills most of each ten minutes. The home's sensors speak where no activity is known."""
+    time_s = np.arange(span_s[0] + 5, span_s[1], 10, dtype=np.float64)
+    shown = np.full(len(time_s), UNLABELLED)
+    layers = [routine_episodes(routine) if routine else Episodes(), episodes.activities]
+    labels = sorted({each.label for layer in layers for each in layer} - {NO_DATA})
+    for layer in layers:
+        found = layer.label_at(time_s, labels)
+        is_vague = np.isin(found, [n for n, label in enumerate(labels) if label in _VAGUE])
+        shown = np.where((found == UNLABELLED) | (is_vague & (shown != UNLABELLED)), shown, found)
+    slots = np.split(shown + 1, range(_SLOT_S // 10, len(shown), _SLOT_S // 10))
+    chart, start_s = [], span_s[0]
+    for code, run in groupby(int(np.bincount(slot, minlength=1).argmax()) for slot in slots):
+        end_s = min(start_s + _SLOT_S * len(list(run)), span_s[1])
+        chart += [Episode(start_s, end_s, labels[code - 1])] if code else []
+        start_s = end_s
+    return Episodes(chart)
 
 
 def _gait_day(
@@ -93,15 +125,28 @@ def summary_of(
     person: str,
     day: date,
     under_way: Sequence[Episode],
-    routine: Day | None,
+    routine: Routine | None,
 ) -> dict[str, Any]:
     span_s = span_of(day, config)
     episodes = episodes_with(connection, home, person, span_s, under_way).within(*span_s)
-    gait = _gait_day(connection, home, config, person, day)
+    return summed_up(
+        day, span_s, episodes, _gait_day(connection, home, config, person, day), routine
+    )
+
+
+def summed_up(
+    day: date,
+    span_s: tuple[float, float],
+    episodes: Episodes,
+    gait: GaitDay | None,
+    routine: Routine | None,
+) -> dict[str, Any]:
+    own = day_in(routine, day)
     return {
         "date": day.isoformat(),
         "falls": len(episodes.falls),
         "activities_s": {k: round(v) for k, v in episodes.activities.seconds_by_label().items()},
         "gait": gait and {k: v for k, v in gait._asdict().items() if k != "date"},
-        "routine": routine and {k: v for k, v in vars(routine).items() if k != "date"},
+        "routine": own and {k: v for k, v in vars(own).items() if k != "date"},
+        "chart": [each[:3] for each in chart_of(episodes, routine, span_s)],
     }

@@ -40,21 +40,26 @@ def day_chart(episodes: Episodes, clock: Clock, marked: frozenset[str] = frozens
         start_s, end_s = clock.midnights(day + np.arange(2)).tolist()
         rows = np.flatnonzero((spans_s[:, 1] > start_s) & (spans_s[:, 0] < end_s))
         own = Episodes(episodes[row] for row in rows.tolist())
-
-        def share(time_s: Seconds, day: float = day) -> Seconds:
-            return np.asarray(clock.wall_s(time_s) / DAY_S - day).clip(0, 1)
-
         date = clock.moment(start_s).date()
         name = f"{date:%a %d %b}" + " ⚑" * (date.isoformat() in marked)
-        strips.append(strip(name, own, (start_s, end_s), clock, share, _COLUMNS))
+        strips.append(day_strip(name, own, (start_s, end_s), clock))
     return DayChart(Timeline("", strips, _TICKS), max(len(days) - MOST_DAYS, 0))
+
+
+def day_strip(name: str, episodes: Episodes, span_s: tuple[float, float], clock: Clock) -> Strip:
+    day = clock.days(np.array(span_s[:1]))
+
+    def share(time_s: Seconds) -> Seconds:
+        return np.asarray(clock.wall_s(time_s) / DAY_S - day).clip(0, 1)
+
+    return strip(name, episodes, span_s, clock, share, _COLUMNS)
 
 
 def flagged_dates(routine: Routine) -> frozenset[str]:
     return frozenset(day.date.isoformat() for day in routine.days if day.departures)
 
 
-def routine_chart(routine: Routine) -> DayChart:
+def routine_episodes(routine: Routine) -> Episodes:
     spans_s = {
         "active": routine.active_s.tolist(),
         "in bed": [(each.start_s, each.end_s) for each in routine.sleeps],
@@ -66,5 +71,8 @@ def routine_chart(routine: Routine) -> DayChart:
     # Turning over in bed is no activity.
     asleep_s = np.array(spans_s["in bed"]).reshape(-1, 2)
     spans_s["active"] = difference(routine.active_s, asleep_s).tolist()
-    episodes = (Episode(a, b, label) for label, spans in spans_s.items() for a, b in spans)
-    return day_chart(Episodes(episodes), routine.clock, flagged_dates(routine))
+    return Episodes(Episode(a, b, label) for label, spans in spans_s.items() for a, b in spans)
+
+
+def routine_chart(routine: Routine) -> DayChart:
+    return day_chart(routine_episodes(routine), routine.clock, flagged_dates(routine))

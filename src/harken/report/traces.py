@@ -77,13 +77,13 @@ def _traces(stream: Stream, span_s: Span, close_up: bool) -> list[Trace]:
         events = stream.events
         busiest = np.argsort(-np.bincount(events.sensor), kind="stable")[:_MOST_SENSORS]
         return [
-            _row(events.names[number], _on_s(events.time_s[own], events.value[own]), span_s)
+            span_trace(events.names[number], _on_s(events.time_s[own], events.value[own]), span_s)
             for number in np.sort(busiest)
             for own in [events.sensor == number]
         ]
     timing = stream.timing
     filmed_s = difference(np.array([[timing.start_s, stream.end_s]]), timing.gaps_s)
-    return [_row(stream.name, filmed_s, span_s)]
+    return [span_trace(stream.name, filmed_s, span_s)]
 
 
 def _columns(time_s: Seconds, span_s: Span) -> Integers:
@@ -92,15 +92,29 @@ def _columns(time_s: Seconds, span_s: Span) -> Integers:
 
 
 def _signal(signal: Signal, chunks: Iterable[Samples], span_s: Span) -> Trace:
-    """Each column reaches from its lowest to its highest value, so no impact is passed over."""
-    low, high = np.full((COLUMNS, 3), np.inf), np.full((COLUMNS, 3), -np.inf)
+    paths, (least, most) = envelope(chunks, span_s)
+    if not paths:
+        return Trace(signal.name, "no data", {})
+    scale = f"{least:.3g} to {most:.3g} {signal.kind.unit or ''}"
+    return Trace(signal.name, scale, dict(zip(AXIS_COLOURS.values(), paths, strict=True)))
+
+
+def envelope(
+    chunks: Iterable[Samples], span_s: Span, bounds: Span | None = None
+) -> tuple[list[str], Span]:
+    """A path for each axis, and the values at the bottom and the top.
+
+    Each column reaches from its lowest to its highest value, so no impact is passed over.
+    """
+    low, high, axes = np.full((COLUMNS, 3), np.inf), np.full((COLUMNS, 3), -np.inf), 0
     for chunk in filter(len, chunks):
         at, firsts = np.unique(_columns(chunk.time_s, span_s), return_index=True)
         low[at] = np.minimum(low[at], np.minimum.reduceat(chunk.values, firsts))
         high[at] = np.maximum(high[at], np.maximum.reduceat(chunk.values, firsts))
+        axes = chunk.values.shape[1]
     if not len(filled := np.flatnonzero(np.isfinite(low[:, 0]))):
-        return Trace(signal.name, "no data", {})
-    least, most = low[filled].min(), high[filled].max()
+        return [], (0, 0)
+    least, most = bounds or (low[filled].min(), high[filled].max())
     step_s = (span_s[1] - span_s[0]) / COLUMNS
     moves = np.where(
         (np.diff(filled, prepend=-np.inf) - 1) * step_s > MAX_SAMPLE_SPACING_S, "M", "L"
@@ -111,16 +125,16 @@ def _signal(signal: Signal, chunks: Iterable[Samples], span_s: Span) -> Trace:
             np.rint(HEIGHT * (most - values[filled]) / max(most - least, 1e-12)).astype(int)
         )
 
-    paths = {
-        colour: "".join(
+    paths = [
+        "".join(
             f"{move}{x} {bottom}V{top}"
             for move, x, bottom, top in zip(
                 moves, filled, heights(low[:, axis]), heights(high[:, axis]), strict=True
             )
         )
-        for axis, colour in enumerate(AXIS_COLOURS.values())
-    }
-    return Trace(signal.name, f"{least:.3g} to {most:.3g} {signal.kind.unit or ''}", paths)
+        for axis in range(axes)
+    ]
+    return paths, (least, most)
 
 
 def _on_s(time_s: Seconds, values: Floats) -> Seconds:
@@ -130,7 +144,7 @@ def _on_s(time_s: Seconds, values: Floats) -> Seconds:
     return np.column_stack([time_s, time_s])
 
 
-def _row(name: str, spans_s: Seconds, span_s: Span) -> Trace:
+def span_trace(name: str, spans_s: Seconds, span_s: Span) -> Trace:
     shown = _columns(spans_s[(spans_s[:, 1] >= span_s[0]) & (spans_s[:, 0] <= span_s[1])], span_s)
     starts, stops = (
         np.bincount(each, minlength=COLUMNS + 1) for each in (shown[:, 0], shown[:, 1] + 1)

@@ -5,6 +5,7 @@ import hmac
 import secrets
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 #: In place of a home, for what concerns the whole service.
 EVERY_HOME = ""
@@ -69,6 +70,11 @@ class Alert:
     closed_by: str | None = None
     #: How often it has been told.
     rounds: int = 0
+    #: As a person has judged it.
+    is_real: bool | None = None
+    judged_by: str | None = None
+    #: What a camera saw of a fall: times, the picture's aspect, and the points of each body.
+    poses: list[Any] = field(default_factory=list, repr=False)
     secret: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
 
     def __post_init__(self) -> None:
@@ -81,6 +87,10 @@ class Alert:
     @property
     def needs_answer(self) -> bool:
         return self.is_open and self.kind.is_urgent
+
+    @property
+    def is_false(self) -> bool:
+        return self.is_real is False
 
     def signature_for(self, contact: str) -> str:
         """It lets this contact see and acknowledge this alert, and nothing else."""

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from harken.data.clock import DAY_S
 from harken.monitor.alerts.alert import Alert, AlertKind, Status, id_of
@@ -120,6 +121,17 @@ class Book:
         if alert.is_open:
             self._close(alert, by)
             self._teller.tell_answer(alert, time.time())
+
+    def judge(self, alert: Alert, is_real: bool, by: str) -> None:
+        """It may be one that the book has forgotten. Whoever judges it has answered it."""
+        self.acknowledge(alert, by)
+        alert.is_real, alert.judged_by = is_real, by
+        self._changed[alert.id] = alert
+
+    def illustrate(self, alert: Alert, poses: list[Any]) -> None:
+        if poses and not alert.poses:
+            alert.poses = poses
+            self._changed[alert.id] = alert
 
     def _close(self, alert: Alert, by: str | None) -> None:
         alert.closed_s, alert.closed_by = time.time(), by

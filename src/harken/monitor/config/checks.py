@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from harken.data.errors import listed
 from harken.monitor.alerts.sending import is_deliverable
+from harken.monitor.config.passwords import is_hash
 from harken.monitor.config.schema import CameraConfig, Config, HubConfig, WearableConfig
 
 #: The key at fault, and what is wrong with it.
@@ -13,7 +14,7 @@ Problem = tuple[str, str]
 
 
 def problems_in(config: Config) -> Iterator[Problem]:
-    for check in (_service, _contacts, _homes, _tokens, _topics):
+    for check in (_service, _contacts, _rights, _homes, _tokens, _topics):
         yield from check(config)
 
 
@@ -45,10 +46,20 @@ def _contacts(config: Config) -> Iterator[Problem]:
             yield f"{place}.notify", f"there is no contact {listed(unknown)}"
 
 
+def _rights(config: Config) -> Iterator[Problem]:
+    for table, holders in (("keys", config.keys), ("users", config.users)):
+        for name, rights in holders.items():
+            if rights.homes != "all" and (unknown := set(rights.homes) - set(config.homes)):
+                yield f"{table}.{name}.homes", f"there is no home {listed(sorted(unknown))}"
+    names: dict[str, str] = {}
+    for name, user in config.users.items():
+        if (first := names.setdefault(name.lower(), name)) != name:
+            yield f"users.{name}", f"it differs from {first} only in case"
+        if not is_hash(user.password_hash.get_secret_value()):
+            yield f"users.{name}.password_hash", "give what `harken password` prints"
+
+
 def _homes(config: Config) -> Iterator[Problem]:
-    for name, key in config.keys.items():
-        if key.homes != "all" and (unknown := set(key.homes) - set(config.homes)):
-            yield f"keys.{name}.homes", f"there is no home {listed(sorted(unknown))}"
     for name, home in config.homes.items():
         if not home.devices and not home.bridges:
             yield f"homes.{name}", "nothing watches it: add a device, zigbee2mqtt or statestream"

@@ -20,6 +20,7 @@ from pydantic import (
 
 from harken.data.clock import Clock
 from harken.data.events import SensorFacts
+from harken.monitor.alerts.sending import LOCAL_LOG
 
 
 def _printable(text: str) -> str:
@@ -78,10 +79,17 @@ class MqttConfig(Table):
     lost_min: Positive = 2
 
 
-class KeyConfig(Table):
-    token: Token
+class Rights(Table):
     homes: Literal["all"] | list[Id]
     manage: bool = False
+
+
+class KeyConfig(Rights):
+    token: Token
+
+
+class UserConfig(Rights):
+    password_hash: Secret
 
 
 class ContactConfig(Table):
@@ -191,6 +199,7 @@ class Config(Table):
     service: ServiceConfig = ServiceConfig()
     mqtt: MqttConfig | None = None
     keys: dict[Id, KeyConfig] = {}
+    users: dict[Id, UserConfig] = {}
     contacts: dict[Name, ContactConfig]
     homes: Annotated[dict[Id, HomeConfig], Field(min_length=1)]
 
@@ -206,6 +215,11 @@ class Config(Table):
             return str(service.public_url).rstrip("/")
         host = f"[{service.host}]" if ":" in service.host else service.host
         return f"http{'s' * bool(service.tls_certificate)}://{host}:{service.port}"
+
+    @cached_property
+    def contacts_without_address(self) -> list[str]:
+        urls = {n: {u.get_secret_value() for u in c.urls} for n, c in self.contacts.items()}
+        return [name for name, own in urls.items() if own == {LOCAL_LOG}]
 
     def topic_of(self, home: str) -> str:
         return self.homes[home].topic or f"harken/{home}"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from harken.data.events import Events
 from harken.data.samples import Samples
@@ -78,10 +78,17 @@ def arrivals_since(
         yield arrival, Receipt(row.digest, row.offset_s)
 
 
-def streams_of(connection: Connection, home: str, person: str) -> list[tuple[str, Kind]]:
+def streams_of(
+    connection: Connection,
+    home: str,
+    person: str,
+    start_s: float = -math.inf,
+    end_s: float = math.inf,
+) -> list[tuple[str, Kind]]:
     """Each device and kind that has samples."""
     column = tables.samples.c
     query = select(column.device, column.kind).where(column.home == home, column.person == person)
+    query = query.where(column.start_s.between(start_s, end_s))
     return sorted((device, Kind(kind)) for device, kind in connection.execute(query.distinct()))
 
 
@@ -116,3 +123,9 @@ def stored_events(
         column.home == home, column.time_s >= start_s, column.time_s < end_s
     )
     return Events.of(map(_event, connection.execute(query.order_by(column.time_s, column.sensor))))
+
+
+def event_counts(connection: Connection, home: str, since_s: float) -> dict[str, int]:
+    column = tables.events.c
+    query = select(column.sensor, func.count()).where(column.home == home, column.time_s >= since_s)
+    return {row[0]: row[1] for row in connection.execute(query.group_by(column.sensor))}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, select
@@ -88,6 +89,15 @@ def stored_days(
     column = tables.days.c
     query = select(column.summary).where(column.home == home, column.person == person)
     return list(connection.scalars(query.order_by(column.date.desc()).limit(most)))[::-1]
+
+
+def days_between(
+    connection: Connection, home: str, person: str, first: date, last: date
+) -> dict[date, dict[str, Any]]:
+    column = tables.days.c
+    query = select(column.summary).where(column.home == home, column.person == person)
+    summaries = connection.scalars(query.where(column.date.between(str(first), str(last))))
+    return {date.fromisoformat(each["date"]): each for each in summaries}
 
 
 def stored_states(connection: Connection, homes: Collection[str]) -> dict[str, Any]:

@@ -40,7 +40,8 @@ samples = Table(
     _key("kind"),
     _key("digest", BigInteger),
     _needed("person"),
-    _needed("received_s", Double),
+    # Null once a label has kept it from expiring.
+    Column("received_s", Double),
     # What was added to the device's own times.
     _needed("offset_s", Double),
     # For each sample, little-endian: microseconds after start_s as uint32; x, y, z as float32.
@@ -56,7 +57,7 @@ events = Table(
     _key("sensor"),
     _key("digest", BigInteger),
     _needed("source"),
-    _needed("received_s", Double),
+    Column("received_s", Double),
     _needed("offset_s", Double),
     # Null if the sensor could not be reached.
     Column("value", Double),
@@ -96,6 +97,9 @@ alerts = Table(
     _needed("rounds", Integer),
     _needed("repeat_s", Double),
     _needed("secret"),
+    Column("is_real", Boolean),
+    Column("judged_by", Text),
+    _needed("poses", JSON),
     Index("alerts_by_time", "home", "raised_s"),
 )
 
@@ -117,3 +121,21 @@ notifications = Table(
     Column("sent_s", Double),
     Index("notifications_by_alert", "alert"),
 )
+
+#: What people say happened. Where two overlap, the later one holds.
+labels = Table(
+    "labels",
+    metadata,
+    _key("id"),
+    _needed("home"),
+    _needed("person"),
+    _needed("start_s", Double),
+    _needed("end_s", Double),
+    _needed("label"),
+    _needed("given_by"),
+    _needed("given_s", Double),
+    Index("labels_by_time", "home", "start_s"),
+)
+
+#: The digest is of a browser's cookie together with its user's password hash.
+sign_ins = Table("sign_ins", metadata, _key("digest"), _needed("until_s", Double))

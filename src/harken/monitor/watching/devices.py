@@ -1,11 +1,13 @@
 """What a wearable or a camera shows of falls, of movement and of itself."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
+from harken.data.arrays import Seconds
 from harken.data.footage import Views
 from harken.data.samples import Samples
 from harken.data.units import GRAVITY_MPS2, Kind
@@ -16,7 +18,7 @@ from harken.monitor.arrivals import Arrival
 from harken.monitor.watching.movement import SeenMovement, WornMovement
 from harken.monitor.watching.reorder import Reorder
 from harken.monitor.watching.worn_falls import CUT_S, Findings, WornFalls
-from harken.vision.skeleton import Scene
+from harken.vision.skeleton import Body, Scene
 
 #: Takes what a device has put in order, for the activities.
 Forward = Callable[[Kind, Samples | Views], None]
@@ -25,6 +27,8 @@ Forward = Callable[[Kind, Samples | Views], None]
 _BATCH_S = 10.0
 #: A device is unusable once its data has been so for this long.
 _UNUSABLE_S = 30.0
+#: The moments of a fall whose body points are kept, from its impact.
+_POSED_S = (-3.0, -1.5, -0.8, -0.3, 0.5, 2.0)
 
 
 class Fitness:
@@ -34,6 +38,12 @@ class Fitness:
         #: Why not, as a clause.
         self.fault: str | None = None
         self.since_s, self.is_known = math.inf, False
+        #: Of samples or frames, of late.
+        self.rate_hz: float | None = None
+
+    def measure_rate(self, time_s: Seconds) -> float:
+        self.rate_hz = (len(time_s) - 1) / float(np.diff(time_s).clip(max=1).sum())
+        return self.rate_hz
 
     def note(self, fault: str | None, start_s: float, end_s: float) -> None:
         self.since_s = min(self.since_s, start_s) if fault else math.inf
@@ -105,11 +115,11 @@ class Wearable:
         self._gate.push(samples)
         self._gate.take_spans_s(end_s)
         if len(samples) > 1:
-            self.fitness.note(_fault_in(samples), start_s, end_s)
+            fault = _fault_in(samples, self.fitness.measure_rate(samples.time_s))
+            self.fitness.note(fault, start_s, end_s)
 
 
-def _fault_in(samples: Samples) -> str | None:
-    rate_hz = (len(samples) - 1) / float(np.diff(samples.time_s).clip(max=1).sum())
+def _fault_in(samples: Samples, rate_hz: float) -> str | None:
     if rate_hz < MIN_RATE_HZ * RATE_TOLERANCE:
         return f"it sends {rate_hz:.2g} samples a second, and at least {MIN_RATE_HZ:g} are needed"
     if (samples.values == samples.values[0]).all():
@@ -128,6 +138,7 @@ class Camera:
         #: When it last gave a picture that was not blank.
         self.sent_s = self._until_s = -math.inf
         self._looked_s: list[float] = []
+        self._seen = deque[tuple[float, float, tuple[Body, ...]]](maxlen=450)
 
     def take(self, arrival: Arrival) -> Iterator[Findings]:
         self._watch = self._watch or self._detector.watch(arrival.until_s)
@@ -140,12 +151,23 @@ class Camera:
             self.sent_s = arrival.received_s
             self.movement.push(time_s, scene.bodies if isinstance(scene, Scene) else ())
             self._count(time_s)
+            if isinstance(scene, Scene):
+                self._seen.append((time_s, scene.aspect, scene.bodies))
         yield self._advance(self._watch, arrival.until_s)
 
     def sweep(self, now_s: float) -> Iterator[Findings]:
         """A descent that the stream's end cut short is still judged."""
         if self._watch and now_s - CUT_S > self._until_s:
             yield self._advance(self._watch, now_s - CUT_S)
+
+    def poses_around(self, fall_s: float) -> list[Any]:
+        """Points alone, and nothing of the picture."""
+        times_s = np.array([each[0] for each in self._seen])
+        rows = {int(np.abs(times_s - fall_s - s).argmin()) for s in _POSED_S if len(times_s)}
+        return [
+            [time_s, aspect, [body.points.astype(float).round(3).tolist() for body in bodies]]
+            for time_s, aspect, bodies in (self._seen[row] for row in sorted(rows))
+        ]
 
     def _advance(self, watch: Watch, until_s: float) -> Findings:
         self._until_s = until_s
@@ -155,7 +177,7 @@ class Camera:
     def _count(self, time_s: float) -> None:
         self._looked_s.append(time_s)
         if time_s - (start_s := self._looked_s[0]) >= _BATCH_S:
-            fps = (len(self._looked_s) - 1) / float(np.diff(self._looked_s).clip(max=1).sum())
+            fps = self.fitness.measure_rate(np.array(self._looked_s))
             fault = f"only {fps:.2g} frames a second are looked at, and {MIN_FPS:g} are needed"
             self.fitness.note(fault if fps < MIN_FPS * RATE_TOLERANCE else None, start_s, time_s)
             self._looked_s = []

@@ -25,18 +25,19 @@ class Falls:
         alerts = site.book.of(site.home)
         self._followed = {a.id: a for a in alerts if a.kind.is_fall and a.ended_s is None}
 
-    def judge(self, device: str, threshold: float, found: Findings) -> list[Episode]:
+    def judge(self, device: str, source: Wearable | Camera, found: Findings) -> list[Episode]:
         """Raises the alerts, and gives the falls."""
         site, config = self._site, self._site.config
         person = config.person_of(device)
         room = getattr(config.devices[device], "room", None)
-        likely = (impact for impact in found.impacts if impact.probability >= threshold)
+        likely = (impact for impact in found.impacts if impact.probability >= source.threshold)
         falls = list(map(fall_episode, self._alarms[person].among(likely)))
         for fall in falls:
             what = f"{config.name_of(person)} has fallen" + f" ({room})" * bool(room)
-            self._raise(
-                AlertKind.FALL, device, fall.start_s, f"{what} at {site.when(fall.start_s)}."
-            )
+            text = f"{what} at {site.when(fall.start_s)}."
+            alert = self._raise(AlertKind.FALL, device, fall.start_s, text)
+            if isinstance(source, Camera):
+                site.book.illustrate(alert, source.poses_around(fall.start_s))
         for time_s in found.cut_off_s:
             text = (
                 f"{config.name_of(person)} may have fallen at {site.when(time_s)}: {device} took a "
@@ -45,13 +46,14 @@ class Falls:
             self._raise(AlertKind.POSSIBLE_FALL, device, time_s, text)
         return falls
 
-    def _raise(self, kind: AlertKind, device: str, time_s: float, text: str) -> None:
+    def _raise(self, kind: AlertKind, device: str, time_s: float, text: str) -> Alert:
         site = self._site
         alert = site.book.add_fall(
             site.home, kind, device, time_s, text, site.config.person_of(device)
         )
         if alert.ended_s is None:
             self._followed[alert.id] = alert
+        return alert
 
     def follow(self, devices: Mapping[str, Wearable | Camera], now_s: float) -> None:
         for alert in list(self._followed.values()):

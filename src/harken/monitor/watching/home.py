@@ -92,7 +92,7 @@ class Home:
         person = self.site.config.person_of(name)
         try:
             for found in filter(any, findings):
-                for fall in self._falls.judge(name, self.devices[name].threshold, found):
+                for fall in self._falls.judge(name, self.devices[name], found):
                     self._ended.append((person, fall))
                     self._note_fall(person, fall.start_s)
         except Exception:

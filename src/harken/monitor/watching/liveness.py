@@ -11,6 +11,13 @@ from harken.monitor.watching.state import Heard, HomeState
 
 #: Zigbee devices on batteries report about once a day. Others may speak only of changes.
 _ZIGBEE_QUIET_S, _OTHER_QUIET_S = 25 * 3600.0, 7.0 * DAY_S
+_GAP_S, _GAPS_KEPT = 30.0, 20
+
+
+def _note_heard(heard: Heard, now_s: float, usual_pause_s: float) -> None:
+    if heard.ever and (heard.offline_s or now_s - heard.last_s > usual_pause_s):
+        heard.gaps_s = [*heard.gaps_s, (heard.offline_s or heard.last_s, now_s)][-_GAPS_KEPT:]
+    heard.last_s, heard.ever, heard.offline_s = now_s, True, None
 
 
 class Liveness:
@@ -36,11 +43,11 @@ class Liveness:
         source, now_s = self._state.sources[arrival.source], arrival.received_s
         if now_s < source.last_s and source.ever:
             return
+        if not arrival.retained and arrival.online is not False:
+            _note_heard(source, now_s, self._usual_pause_s(arrival.source))
+            source.brokered = arrival.brokered
         if arrival.online is not None:
             source.offline_s = None if arrival.online else source.offline_s or now_s
-        if not arrival.retained and arrival.online is not False:
-            source.last_s, source.ever, source.offline_s = now_s, True, None
-            source.brokered = arrival.brokered
         for _, name, value in arrival.events:
             sensor = self._state.sensors.setdefault(name, Heard(last_s=now_s))
             sensor.source = arrival.source
@@ -48,7 +55,13 @@ class Liveness:
                 sensor.offline_s = sensor.offline_s or now_s
         for name in arrival.heard:
             if heard := self._state.sensors.get(name):
-                heard.last_s, heard.ever, heard.offline_s = now_s, True, None
+                _note_heard(heard, now_s, math.inf)
+
+    def _usual_pause_s(self, source: str) -> float:
+        config = self._site.config
+        if source in config.bridges:
+            return math.inf
+        return 60 * config.alerts.lost_min if config.devices[source].kind == "hub" else _GAP_S
 
     def is_lost(self, source: str, now_s: float) -> bool:
         config = self._site.config

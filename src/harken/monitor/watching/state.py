@@ -18,6 +18,8 @@ class Heard(BaseModel):
     #: For a sensor: the device or bridge that speaks for it, and its last state.
     source: str = ""
     value: float | None = None
+    #: The start and end of the latest times in which it was away.
+    gaps_s: list[tuple[float, float]] = []
 
 
 class LastMovement(BaseModel):

@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from harken.monitor.config.schema import CameraConfig, Config
+from harken.monitor.alerts.alert import EVERY_HOME
+from harken.monitor.config.schema import CameraConfig, Config, Rights
 from harken.monitor.service import Service
 
 _BEARER = HTTPBearer(auto_error=False, description="A token from [keys] in the config.")
@@ -20,12 +21,23 @@ class Key:
     manage: bool
     sees_all: bool
 
+    @staticmethod
+    def of(name: str, rights: Rights, config: Config) -> "Key":
+        sees_all = rights.homes == "all"
+        return Key(
+            name, frozenset(config.homes if sees_all else rights.homes), rights.manage, sees_all
+        )
+
+    @property
+    def alert_homes(self) -> frozenset[str]:
+        return self.homes | {EVERY_HOME} if self.sees_all else self.homes
+
     def check(self, home: str, *, to_manage: bool = False) -> None:
         """Another's home is one that does not exist."""
         if home not in self.homes:
             raise HTTPException(404, "There is no such home.")
         if to_manage and not self.manage:
-            raise HTTPException(403, "This needs a key with manage = true.")
+            raise HTTPException(403, "This needs manage = true in the config.")
 
 
 def _digest(token: str) -> bytes:
@@ -40,12 +52,7 @@ def _refusal() -> HTTPException:
 class Credentials:
     def __init__(self, config: Config) -> None:
         self._keys = {
-            _digest(key.token.get_secret_value()): Key(
-                name,
-                frozenset(config.homes if key.homes == "all" else key.homes),
-                key.manage,
-                key.homes == "all",
-            )
+            _digest(key.token.get_secret_value()): Key.of(name, key, config)
             for name, key in config.keys.items()
         }
         self._devices = {

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
-from harken.monitor.alerts.alert import EVERY_HOME, Alert
+from harken.monitor.alerts.alert import Alert
 from harken.monitor.alerts.telling import clock_of
 from harken.monitor.config.schema import Name
 from harken.monitor.service import Service
@@ -22,6 +22,7 @@ router = APIRouter(prefix="/api/alerts", tags=["alerts"])
 
 class Answer(BaseModel, extra="forbid"):
     by: Name | None = Field(None, description="Who answers. The key's name is recorded with it.")
+    real: bool | None = Field(None, description="Whether it was real. It can be given again later.")
 
 
 class Told(BaseModel):
@@ -53,12 +54,15 @@ async def find(service: Service, alert_id: str) -> Alert | None:
     return await asyncio.wrap_future(service.engine.call(live)) or await asyncio.to_thread(stored)
 
 
-async def acknowledge(service: Service, alert: Alert, by: str) -> Alert:
+async def acknowledge(service: Service, alert: Alert, by: str, real: bool | None = None) -> Alert:
     """It holds even while storage fails. After a crash then, the alert is open again."""
 
     def answer() -> Alert:
-        if live := service.engine.book.find(alert.id):
-            service.engine.book.acknowledge(live, by)
+        book = service.engine.book
+        if live := book.find(alert.id):
+            book.acknowledge(live, by)
+        if real is not None and (live or not alert.is_open):
+            book.judge(live or alert, real, by)
         return replace(live or alert)
 
     answered = await asyncio.wrap_future(service.engine.call(answer))
@@ -66,15 +70,26 @@ async def acknowledge(service: Service, alert: Alert, by: str) -> Alert:
     return answered
 
 
-async def _own(service: Service, key: Key, alert_id: str) -> Alert:
+async def own_alert(service: Service, key: Key, alert_id: str) -> Alert:
     alert = await find(service, alert_id)
-    if not alert or alert.home not in _homes(key):
+    if not alert or alert.home not in key.alert_homes:
         raise HTTPException(404, "There is no such alert.")
     return alert
 
 
-def _homes(key: Key) -> frozenset[str]:
-    return key.homes | {EVERY_HOME} if key.sees_all else key.homes
+def told_of(service: Service, alert: Alert) -> list[Told]:
+    moment = clock_of(service.config, alert.home).moment
+    with service.database.reading() as connection:
+        rows = records.stored_notifications(connection, tables.notifications.c.alert == alert.id)
+    return [
+        Told(
+            contact=each.contact,
+            title=each.title,
+            written=moment(each.created_s),
+            sent=moment(each.sent_s) if each.sent_s else None,
+        )
+        for each in rows
+    ]
 
 
 @router.get("")
@@ -88,7 +103,7 @@ def list_alerts(
     """Newest first. Every open one is listed, however old."""
     if home is not None:
         key.check(home)
-    homes, book = _homes(key) if home is None else {home}, service.engine.book
+    homes, book = key.alert_homes if home is None else {home}, service.engine.book
     live = service.engine.call(lambda: [replace(a) for name in homes for a in book.of(name)])
     alerts: dict[str, Alert] = {}
     if not open_only:
@@ -104,31 +119,13 @@ def list_alerts(
 
 @router.get("/{alert_id}")
 async def show_alert(service: TheService, key: TheKey, alert_id: str) -> AlertView:
-    return _view(service, await _own(service, key, alert_id))
+    return _view(service, await own_alert(service, key, alert_id))
 
 
 @router.get("/{alert_id}/notifications")
 async def list_notifications(service: TheService, key: TheKey, alert_id: str) -> list[Told]:
     """Who has been told, and when."""
-    alert = await _own(service, key, alert_id)
-    moment = clock_of(service.config, alert.home).moment
-
-    def told() -> list[Told]:
-        with service.database.reading() as connection:
-            rows = records.stored_notifications(
-                connection, tables.notifications.c.alert == alert.id
-            )
-        return [
-            Told(
-                contact=each.contact,
-                title=each.title,
-                written=moment(each.created_s),
-                sent=moment(each.sent_s) if each.sent_s else None,
-            )
-            for each in rows
-        ]
-
-    return await asyncio.to_thread(told)
+    return await asyncio.to_thread(told_of, service, await own_alert(service, key, alert_id))
 
 
 @router.post("/{alert_id}/acknowledge")
@@ -137,4 +134,5 @@ async def acknowledge_alert(
 ) -> AlertView:
     """It is no longer repeated, and those who were told of it learn who answered."""
     by = f"{answer.by} ({key.name})" if answer and answer.by else key.name
-    return _view(service, await acknowledge(service, await _own(service, key, alert_id), by))
+    alert = await own_alert(service, key, alert_id)
+    return _view(service, await acknowledge(service, alert, by, answer.real if answer else None))

@@ -3,13 +3,19 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exception_handlers import http_exception_handler, request_validation_exception_handler
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException as StarletteException
 from starlette.types import ASGIApp
 
+from harken.monitor.dashboard.rendering import error_page
+from harken.monitor.dashboard.routes import add_dashboard
 from harken.monitor.service import Service
-from harken.monitor.web import alerts, homes, links, readings
+from harken.monitor.web import alerts, homes, readings
 from harken.monitor.web.access import Credentials, TheKey, TheService
 from harken.monitor.web.limits import SizeLimit
 
@@ -27,8 +33,17 @@ def metrics(service: TheService, key: TheKey) -> Response:
     return Response(service.metrics.text(), media_type=CONTENT_TYPE_LATEST)
 
 
-async def _database_is_away(_: Request, __: Exception) -> JSONResponse:
-    return JSONResponse({"detail": "The database is out of reach."}, 503)
+async def _refuse(request: Request, error: Exception) -> Response:
+    """In JSON for programs, and as a page for people."""
+    is_api = request.url.path.startswith(("/api/", "/metrics"))
+    if isinstance(error, RequestValidationError):
+        if is_api:
+            return await request_validation_exception_handler(request, error)
+        error = HTTPException(422, "Something in that address or form makes no sense.")
+    elif not isinstance(error, StarletteException):
+        part = "Recognition" if isinstance(error, TimeoutError) else "The database"
+        error = HTTPException(503, f"{part} does not answer.")
+    return await http_exception_handler(request, error) if is_api else error_page(request, error)
 
 
 def new_app(service: Service) -> ASGIApp:
@@ -41,9 +56,12 @@ def new_app(service: Service) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service, app.state.credentials = service, Credentials(service.config)
-    app.add_exception_handler(OperationalError, _database_is_away)
-    for part in (homes, alerts, links):
+    for kind in (StarletteException, RequestValidationError, OperationalError, TimeoutError):
+        app.add_exception_handler(kind, _refuse)
+    app.add_middleware(GZipMiddleware, compresslevel=2)
+    for part in (homes, alerts):
         app.include_router(part.router)
+    add_dashboard(app, service)
     app.get("/healthz", tags=["service"])(health)
     app.get("/metrics", tags=["service"])(metrics)
     app.openapi()["paths"][readings.PATH] = {"post": readings.OPERATION}

@@ -25,6 +25,9 @@ def upgrade() -> None:
         sa.Column("rounds", sa.Integer(), nullable=False),
         sa.Column("repeat_s", sa.Double(), nullable=False),
         sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("is_real", sa.Boolean(), nullable=True),
+        sa.Column("judged_by", sa.Text(), nullable=True),
+        sa.Column("poses", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("alerts_by_time", "alerts", ["home", "raised_s"], unique=False)
@@ -54,7 +57,7 @@ def upgrade() -> None:
         sa.Column("sensor", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("digest", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
-        sa.Column("received_s", sa.Double(), nullable=False),
+        sa.Column("received_s", sa.Double(), nullable=True),
         sa.Column("offset_s", sa.Double(), nullable=False),
         sa.Column("value", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("home", "time_s", "sensor", "digest"),
@@ -91,9 +94,28 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("digest", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("person", sa.Text(), nullable=False),
-        sa.Column("received_s", sa.Double(), nullable=False),
+        sa.Column("received_s", sa.Double(), nullable=True),
         sa.Column("offset_s", sa.Double(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("home", "start_s", "device", "kind", "digest"),
     )
     op.create_index("samples_by_arrival", "samples", ["received_s"], unique=False)
+    op.create_table(
+        "labels",
+        sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("home", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("start_s", sa.Double(), nullable=False),
+        sa.Column("end_s", sa.Double(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("given_by", sa.Text(), nullable=False),
+        sa.Column("given_s", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("labels_by_time", "labels", ["home", "start_s"], unique=False)
+    op.create_table(
+        "sign_ins",
+        sa.Column("digest", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("until_s", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )

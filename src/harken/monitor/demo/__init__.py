@@ -1,0 +1,1 @@
+"""A simulated home, for `harken demo --live`."""
