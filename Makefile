@@ -10,7 +10,7 @@ demo: .venv/core
 	$(BIN)/harken demo
 
 test: .venv/everything .venv/node_modules/axe-core
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/everything
 	$(BIN)/ruff check .

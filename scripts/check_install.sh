@@ -18,6 +18,19 @@ for source in dist/harken-*.whl "git+file://$checkout"; do
     # Without its extra, a published method or a camera says how to get it.
     (env/bin/harken train . -o model --method gru-ecnn 2>&1 || true) | grep -F "harken[deep]"
     (env/bin/harken predict camera . 2>&1 || true) | grep -F "harken[vision]"
+    (env/bin/harken serve home.toml 2>&1 || true) | grep -F "harken[serve]"
     pip uninstall --yes harken
     rm -r harken-demo
+done
+
+# The service needs its own extra and no other, and its pages are in the wheel.
+pip install --constraint "$checkout/constraints.txt" "$(echo dist/harken-*.whl)[serve]"
+env/bin/harken serve --init home.toml >/dev/null
+env/bin/harken demo --live >demo.log &
+demo=$!
+trap 'kill "$demo"; wait "$demo"; rm -rf "$scratch"' EXIT
+timeout 120 bash -c 'until grep -q ^Open demo.log; do sleep 1; done'
+address="$(grep -o 'http://[0-9.:]*' demo.log)"
+for path in sign-in static/harken.js; do
+    env/bin/python -c "import httpx; httpx.get('$address/$path').raise_for_status()"
 done

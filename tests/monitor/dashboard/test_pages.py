@@ -106,7 +106,7 @@ def test_a_days_chart_keeps_what_fills_each_ten_minutes():
 
 
 def test_names_stay_text(watch):
-    odd = '<img src=x onerror="alert(1)">'
+    odd = '<img src=x onerror="alert(1)">\u200c'
     devices = {"belt": {"kind": "wearable", "token": BELT}, "hub": {"kind": "hub", "token": HUB}}
     watched = watch(
         name=odd, people={"resident": {"name": odd}}, devices=devices, sensors={odd: {"room": odd}}

@@ -20,11 +20,12 @@ from pydantic import (
 
 from harken.data.clock import Clock
 from harken.data.events import SensorFacts
+from harken.data.names import is_one_line
 from harken.monitor.alerts.sending import LOCAL_LOG
 
 
 def _printable(text: str) -> str:
-    if not text.isprintable():
+    if not is_one_line(text):
         raise ValueError("it holds a line break or another control character")
     return text
 

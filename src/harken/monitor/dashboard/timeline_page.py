@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from harken.data.episodes import FALL, NO_DATA, NOT_SEEN, OTHER, Episodes
 from harken.data.errors import HarkenError
-from harken.data.names import name_key
+from harken.data.names import is_one_line, name_key
 from harken.monitor.config.schema import HomeConfig
 from harken.monitor.dashboard.charts import lanes_of
 from harken.monitor.dashboard.history import History, history_of
@@ -84,7 +84,7 @@ def _known_labels(service: Service, history: History) -> list[str]:
 def _spelled(typed: str, known: list[str]) -> str:
     """As it is already spelled, if it is known."""
     name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
+    if not (0 < len(name) <= _LONGEST_NAME and is_one_line(name)):
         raise HarkenError(f"Say what they were doing, in up to {_LONGEST_NAME} characters.")
     spellings = {name_key(each.replace("_", " ")): each for each in (*known, NO_DATA, NOT_SEEN)}
     return spellings.get(name_key(name.replace("_", " ")), name)

@@ -41,7 +41,7 @@ def form_token(cookie: str, nonce: str = "") -> str:
 
 
 async def check_form(request: Request) -> None:
-    if request.method == "GET":
+    if request.method in {"GET", "HEAD"}:
         return
     given, cookie = str((await request.form()).get("token", "")), cookie_of(request)
     expected = form_token(cookie, given[:_NONCE_CHARACTERS])

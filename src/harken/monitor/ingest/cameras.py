@@ -41,6 +41,9 @@ class CameraFeed:
             if "://" in source or not (folder / source).exists():
                 raise HarkenError("give an rtsp:// address, or a video or folder that is there")
             self._footage = read_camera(folder / source, None).signal
+        # Weights that are missing are fetched now, and not when someone walks in.
+        for lens in lenses:
+            lens.open()
         self._frames, self._ready = deque[Frames](maxlen=_MOST_FRAMES), threading.Event()
         self._latest_s = -math.inf
 

@@ -165,7 +165,11 @@ class Camera:
         times_s = np.array([each[0] for each in self._seen])
         rows = {int(np.abs(times_s - fall_s - s).argmin()) for s in _POSED_S if len(times_s)}
         return [
-            [time_s, aspect, [body.points.astype(float).round(3).tolist() for body in bodies]]
+            [
+                time_s,
+                aspect,
+                [np.nan_to_num(b.points.astype(float)).round(3).tolist() for b in bodies],
+            ]
             for time_s, aspect, bodies in (self._seen[row] for row in sorted(rows))
         ]
 
