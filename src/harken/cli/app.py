@@ -1,5 +1,7 @@
 """The program, and the commands that use a model."""
 
+import atexit
+import gc
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -205,6 +207,9 @@ def card(model_name: shared.ModelName) -> None:
 
 
 def main() -> None:
+    # Collections among the libraries' objects would take a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="harken")

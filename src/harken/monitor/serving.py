@@ -120,7 +120,6 @@ def _answer_requests(service: Service, listener: socket.socket) -> None:
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     # Models and libraries stay for good, and need not be gone through by each collection.
     gc.freeze()
-    gc.set_threshold(50_000)
     thread.start()
     log.info("Watching %d home(s), at %s", len(service.config.homes), service.config.url)
     while thread.is_alive():
