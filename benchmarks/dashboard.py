@@ -71,7 +71,7 @@ def fill(folder):
     with closing(sqlite3.connect(folder / "harken.db")) as database, database:
         for table, rest in (
             ("episodes", "person, is_fall, start_s, end_s, label, confidence"),
-            ("days", "person, date, summary"),
+            ("days", "person, date, summary, chart"),
         ):
             copy = f"INSERT INTO {table} SELECT ?, {rest} FROM {table} WHERE home = 'h0'"
             database.executemany(copy, [[home] for home in config.homes if home != "h0"])

@@ -33,7 +33,14 @@ from servers import Inbox, Mosquitto, Postgres, Served
 
 from harken.methods.falls import FallDetector
 
-RUNS = ["500:10:http", "500:10:mqtt", "500:3:http:1:postgres", "1000:3:http", "2000:3:http:2"]
+RUNS = [
+    "500:10:http",
+    "500:10:mqtt",
+    "500:3:http:1:postgres",
+    "750:3:http",
+    "1000:3:http",
+    "2000:3:http:2",
+]
 GAUGES = "process_resident_memory", "process_cpu_seconds", "harken_unrecognised", "harken_unstored"
 
 

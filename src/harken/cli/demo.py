@@ -35,12 +35,11 @@ def run_demo(folder: Path) -> None:
 
 def run_live_demo() -> None:
     require_extra("serve", "fastapi")
-    from harken.monitor.demo.morning import FALL_AFTER_S, USER, serve_demo
+    from harken.monitor.demo.morning import serve_demo
 
-    def announce(address: str, password: str) -> None:
-        show(f"Open {address} and sign in as {USER}, with the password {password}")
-        show(f"The resident falls in about {FALL_AFTER_S} s. Ctrl-C ends it, and nothing is kept.")
+    def tell(text: str) -> None:
+        show(text)
         sys.stdout.flush()
 
-    show("This home and its history are simulated, and say nothing about accuracy.")
-    serve_demo(announce)
+    tell("This home and its history are simulated, and say nothing about accuracy.")
+    serve_demo(tell)

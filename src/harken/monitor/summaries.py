@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection
@@ -21,7 +20,7 @@ from harken.methods.gait import GaitDay, days_of
 from harken.methods.gait_tracker import GaitTracker
 from harken.monitor.config.schema import HomeConfig, WearableConfig
 from harken.monitor.store.readings import stored_events, stored_samples
-from harken.monitor.store.records import episodes_with
+from harken.monitor.store.records import SummedDay, episodes_with
 from harken.monitor.watching.silence import shows_life
 from harken.report.day_charts import routine_episodes
 
@@ -126,7 +125,7 @@ def summary_of(
     day: date,
     under_way: Sequence[Episode],
     routine: Routine | None,
-) -> dict[str, Any]:
+) -> SummedDay:
     span_s = span_of(day, config)
     episodes = episodes_with(connection, home, person, span_s, under_way).within(*span_s)
     return summed_up(
@@ -140,13 +139,13 @@ def summed_up(
     episodes: Episodes,
     gait: GaitDay | None,
     routine: Routine | None,
-) -> dict[str, Any]:
+) -> SummedDay:
     own = day_in(routine, day)
-    return {
+    summary = {
         "date": day.isoformat(),
         "falls": len(episodes.falls),
         "activities_s": {k: round(v) for k, v in episodes.activities.seconds_by_label().items()},
         "gait": gait and {k: v for k, v in gait._asdict().items() if k != "date"},
         "routine": own and {k: v for k, v in vars(own).items() if k != "date"},
-        "chart": [each[:3] for each in chart_of(episodes, routine, span_s)],
     }
+    return SummedDay(summary, chart_of(episodes, routine, span_s))

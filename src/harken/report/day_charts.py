@@ -1,6 +1,7 @@
 """Days as the rows of a 24-hour chart, by the clock on the home's wall."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -42,17 +43,14 @@ def day_chart(episodes: Episodes, clock: Clock, marked: frozenset[str] = frozens
         own = Episodes(episodes[row] for row in rows.tolist())
         date = clock.moment(start_s).date()
         name = f"{date:%a %d %b}" + " ⚑" * (date.isoformat() in marked)
-        strips.append(day_strip(name, own, (start_s, end_s), clock))
+        share = partial(share_of_day, midnight_s=start_s, clock=clock)
+        strips.append(strip(name, own, (start_s, end_s), clock, share, _COLUMNS))
     return DayChart(Timeline("", strips, _TICKS), max(len(days) - MOST_DAYS, 0))
 
 
-def day_strip(name: str, episodes: Episodes, span_s: tuple[float, float], clock: Clock) -> Strip:
-    day = clock.days(np.array(span_s[:1]))
-
-    def share(time_s: Seconds) -> Seconds:
-        return np.asarray(clock.wall_s(time_s) / DAY_S - day).clip(0, 1)
-
-    return strip(name, episodes, span_s, clock, share, _COLUMNS)
+def share_of_day(time_s: Seconds, midnight_s: float, clock: Clock) -> Seconds:
+    """From 0 to 1, by the clock on the wall."""
+    return np.asarray(clock.wall_s(time_s) / DAY_S - clock.days(np.array([midnight_s]))).clip(0, 1)
 
 
 def flagged_dates(routine: Routine) -> frozenset[str]:

@@ -145,6 +145,7 @@ def test_the_live_demo_and_every_page_of_it(page):
             page.locator(".lane").first.click()
             expect(page.get_by_label("From")).to_have_value(re.compile("^08:"))
             page.get_by_role("link", name="1 alert needs an answer").click(timeout=60_000)
+            assert "Acknowledge: http" in next(x for x in demo.stdout if x.startswith("To family"))
             page.get_by_role("link", name="Alerts").click()
             audit(page)
         finally:

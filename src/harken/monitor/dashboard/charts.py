@@ -9,12 +9,11 @@ from itertools import permutations
 import numpy as np
 
 from harken.data.clock import Clock
-from harken.data.episodes import BLANK, OTHER, Episodes
+from harken.data.episodes import BLANK, FALL, OTHER, Episodes
 from harken.monitor.config.schema import HomeConfig
 from harken.monitor.dashboard import words
 from harken.monitor.summaries import span_of
-from harken.report.day_charts import day_strip
-from harken.report.timelines import Strip
+from harken.report.day_charts import share_of_day
 from harken.report.traces import span_trace
 
 #: Each tone is a colour with a pattern, in the style sheet. These keep theirs on every page.
@@ -83,7 +82,9 @@ def lanes_of(episodes: Episodes, span_s: tuple[float, float], clock: Clock) -> L
 @dataclass(frozen=True)
 class DayRow:
     date: date
-    strip: Strip
+    #: The left and the width of each in percent, and its label.
+    bands: list[tuple[float, float, str]]
+    falls: list[float]
     #: For those who cannot see it.
     account: str
 
@@ -108,7 +109,12 @@ def day_rows(days: Mapping[date, Episodes], config: HomeConfig) -> DayRows:
         overall_s.update({label: round(seconds) for label, seconds in totals_s.items()})
         parts = [f"{words.label(label)} {words.lasting(s)}" for label, s in totals_s.items()]
         account = ", ".join(["A fall"] * len(episodes.falls) + parts) or "No data"
-        rows.append(
-            DayRow(day, day_strip("", episodes, span_of(day, config), config.clock), account)
-        )
+        start_s = span_of(day, config)[0]
+        places = 100 * share_of_day(episodes.spans_s.ravel(), start_s, config.clock)
+        bands = [
+            (round(left, 2), round(max(right - left, 0), 2), each.label)
+            for each, (left, right) in zip(episodes, places.reshape(-1, 2).tolist(), strict=True)
+        ]
+        falls = [left for left, _, label in bands if label == FALL]
+        rows.append(DayRow(day, [each for each in bands if each[2] != FALL], falls, account))
     return DayRows(rows, tones_of(label for label, _ in overall_s.most_common()))

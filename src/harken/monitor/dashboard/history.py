@@ -1,11 +1,12 @@
 """One person's past, as recognised and then corrected."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -24,7 +25,7 @@ from harken.monitor.web.homes import config_of, under_way
 from harken.report.day_charts import routine_episodes
 
 #: Enough of a home's events to find the night before a day.
-_ROUTINE_DAYS = 2.0
+_ROUTINE_DAYS = 1.5
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class History:
     config: HomeConfig
     person: str
     under_way: Sequence[Episode]
+    _read: dict[tuple[float, float], Episodes] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -57,8 +59,10 @@ class History:
         return records.stored_alerts(self.connection, *about_them, column.since_s.between(*span_s))
 
     def _found(self, span_s: tuple[float, float]) -> Episodes:
-        who = self.connection, self.home, self.person
-        return records.episodes_with(*who, span_s, self.under_way)
+        if span_s not in self._read:
+            who = self.connection, self.home, self.person
+            self._read[span_s] = records.episodes_with(*who, span_s, self.under_way)
+        return self._read[span_s]
 
     def episodes(self, span_s: tuple[float, float]) -> Episodes:
         return self.teaching(span_s).over(self._found(span_s)).within(*span_s)
@@ -80,19 +84,21 @@ class History:
     def summaries(self, last: date, count: int) -> dict[date, Summary]:
         """With the days before them that they are compared with."""
         first = last - timedelta(count + HISTORY_DAYS)
-        return {**records.days_between(self.connection, self.home, self.person, first, last)}
+        return self._days("summary", first, last)
 
-    def charts(
-        self, days: Sequence[date], summaries: Mapping[date, Summary]
-    ) -> dict[date, Episodes]:
-        """Today and yesterday may have no summary yet."""
+    def _days(self, part: str, first: date, last: date) -> dict[date, Any]:
+        return records.days_between(self.connection, self.home, self.person, part, first, last)
+
+    def charts(self, days: Sequence[date]) -> dict[date, Episodes]:
+        """Today and yesterday may not be summed up yet."""
+        stored = self._days("chart", min(days), max(days))
         whole_s = span_of(min(days), self.config)[0], span_of(max(days), self.config)[1]
         falls = records.stored_falls(self.connection, self.home, self.person, *whole_s)
         teaching, charts = self.teaching(whole_s), {}
         for day in days:
             span_s, chart = span_of(day, self.config), Episodes()
-            if day in summaries:
-                chart = Episodes(Episode(*each) for each in summaries[day]["chart"])
+            if day in stored:
+                chart = Episodes(Episode(*each) for each in stored[day])
             elif 0 <= (self.today - day).days < 2:
                 chart = chart_of(self._found(span_s), self._latest_routine, span_s)
             charts[day] = teaching.over(Episodes([*chart, *falls])).within(*span_s)

@@ -12,7 +12,6 @@ from harken.monitor.dashboard.rendering import page
 from harken.monitor.dashboard.visitors import TheUser
 from harken.monitor.service import Service
 from harken.monitor.status import AlertView, HomeView, PersonView, home_view
-from harken.monitor.watching.home import Home
 from harken.monitor.web.access import TheService
 
 router = APIRouter()
@@ -26,6 +25,8 @@ class Card:
     person: PersonView
     has_activities: bool
     has_fall_sensor: bool
+    #: Whether any of the home's contacts has an address.
+    has_contact: bool
     #: The headlines of urgent alerts about them that are open, or whose cause goes on.
     troubles: list[str]
 
@@ -50,9 +51,10 @@ def current_alerts(service: Service, homes: Iterable[str]) -> list[AlertView]:
     return [AlertView.of(alert, clock_of(service.config, alert.home)) for alert in alerts]
 
 
-def cards_of(home: Home, alerts: Iterable[AlertView]) -> list[Card]:
+def cards_of(service: Service, name: str, alerts: Iterable[AlertView]) -> list[Card]:
+    home, unreachable = service.engine.homes[name], service.config.contacts_without_address
     view, config = home_view(home, time.time(), with_sources=False), home.site.config
-    watched = {config.person_of(name) for name in home.devices}
+    watched = {config.person_of(device) for device in home.devices}
     own = [alert for alert in alerts if alert.home == view.id and alert.urgent]
     return [
         Card(
@@ -60,6 +62,7 @@ def cards_of(home: Home, alerts: Iterable[AlertView]) -> list[Card]:
             person,
             person.id in home.activities,
             bool(watched & {person.id, ""}),
+            any(contact not in unreachable for contact in config.notify),
             list(dict.fromkeys(a.headline for a in own if a.person in {person.id, ""})),
         )
         for person in view.people
@@ -69,8 +72,8 @@ def cards_of(home: Home, alerts: Iterable[AlertView]) -> list[Card]:
 @router.get("/")
 def show_overview(request: Request, service: TheService, user: TheUser) -> Response:
     def look() -> tuple[list[AlertView], list[Card]]:
-        alerts, homes = current_alerts(service, user.alert_homes), service.engine.homes
-        return alerts, [card for name in user.homes for card in cards_of(homes[name], alerts)]
+        alerts = current_alerts(service, user.alert_homes)
+        return alerts, [card for name in user.homes for card in cards_of(service, name, alerts)]
 
     alerts, cards = service.engine.ask(look)
     cards.sort(

@@ -31,10 +31,10 @@ def show_person(
     home: str,
     person: str,
     day: Day = None,
-    weeks: Annotated[int, Query(ge=1, le=53)] = 4,
+    weeks: Annotated[int, Query(ge=2, le=53)] = 4,
 ) -> Response:
     def look() -> Card:
-        cards = cards_of(service.engine.homes[home], current_alerts(service, [home]))
+        cards = cards_of(service, home, current_alerts(service, [home]))
         return next(card for card in cards if card.person.id == person)
 
     with history_of(service, user, home, person) as history:
@@ -44,12 +44,10 @@ def show_person(
         past: dict[str, Any] = {"rows": None, "trends": None}
         if not is_refresh(request):
             last = today if (today - day).days < _ROWS else day + timedelta(_ROWS // 2)
-            summaries = history.summaries(last, max(7 * weeks, _ROWS))
-            past = {
-                "rows": day_rows(history.charts(days_until(last, _ROWS)[::-1], summaries), config),
-                "departures": trends_of(summaries, last, _ROWS).departures,
-                "trends": trends_of(summaries, min(last, today - timedelta(1)), 7 * weeks),
-            }
+            rows = day_rows(history.charts(days_until(last, _ROWS)[::-1]), config)
+            until = min(last, today - timedelta(1))
+            trends = trends_of(history.summaries(until, 7 * weeks), until, 7 * weeks)
+            past = {"rows": rows, "trends": trends}
     chart = lanes_of(episodes, span_s, config.clock)
     facts = {"day": day, "today": today, "one_day": timedelta(1), "weeks": weeks, "chart": chart}
     return page(request, "person", card=service.engine.ask(look), who=history, **facts, **past)
@@ -64,7 +62,7 @@ def show_week(
         days = days_until(until := min(until or yesterday, yesterday), 7)
         summaries = history.summaries(until, 7)
         alerts = history.alerts((span_of(days[0], config)[0], span_of(until, config)[1]))
-        rows = day_rows(history.charts(days, summaries), config)
+        rows = day_rows(history.charts(days), config)
     return page(
         request,
         "week",

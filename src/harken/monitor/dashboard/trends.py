@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cache
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -16,7 +17,12 @@ Summary = Mapping[str, Any]
 
 #: A day with less of the person in it is shown, and not compared.
 _WHOLE_S = 8 * 3600
-_ON_THE_MOVE = re.compile("walk|stairs|run|jog|cycl", re.IGNORECASE)
+_MOST_BARS = 100
+
+
+@cache
+def _is_on_the_move(label: str) -> bool:
+    return bool(re.search(r"(?i)walk|stairs|(?<![a-z])(run|jog|cycl)", label))
 
 
 def _known_s(summary: Summary) -> float:
@@ -24,8 +30,8 @@ def _known_s(summary: Summary) -> float:
 
 
 def _moving_min(summary: Summary) -> float | None:
-    own_s = (s for label, s in summary["activities_s"].items() if _ON_THE_MOVE.search(label))
-    return sum(own_s) / 60 if _known_s(summary) else None
+    own_s = (s for label, s in summary["activities_s"].items() if _is_on_the_move(label))
+    return sum(own_s) / 60 if summary["activities_s"].keys() - BLANK else None
 
 
 def _part(table: str, key: str) -> Callable[[Summary], float | None]:
@@ -113,6 +119,27 @@ class Trends:
     #: Those that have any value.
     trends: list[Trend]
     departures: dict[date, list[str]]
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.days) > _MOST_BARS
+
+    def by_week(self) -> "Trends":
+        """Each week goes by its first day."""
+        firsts = range(0, len(self.days), 7)
+        weekly = [
+            replace(trend, values=[_of_week(trend.values[n : n + 7]) for n in firsts])
+            for trend in self.trends
+        ]
+        return Trends(self.days[::7], weekly, self.departures)
+
+
+def _of_week(days: Iterable[Value | None]) -> Value | None:
+    if not (known := list(filter(None, days))):
+        return None
+    whole = [each for each in known if each.is_whole]
+    mean = fmean(each.number for each in whole or known)
+    return Value(mean, bool(whole), max(each.departure for each in known))
 
 
 def days_until(last: date, count: int) -> list[date]:

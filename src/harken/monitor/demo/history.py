@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from harken.ambient.sleep import Sleep
 from harken.data.episodes import NOT_WORN, Episode, Episodes
 from harken.methods.gait import GaitDay
 from harken.monitor.config.schema import HomeConfig
+from harken.monitor.store.records import SummedDay
 from harken.monitor.summaries import span_of, summed_up
 
 _HOUR_S = 3600
@@ -28,7 +28,7 @@ def _waking(
 
 def made_up_day(
     day: date, config: HomeConfig, rng: np.random.Generator, *, is_poorly: bool = False
-) -> tuple[Episodes, dict[str, Any]]:
+) -> tuple[Episodes, SummedDay]:
     """Its episodes and its summary. The belt lies on the bedside table at night."""
     start_s, end_s = span_s = span_of(day, config)
     hours = rng.normal([7.2, 10.7, 11.7, 14.3, 15.0, 22.6], [0.3, 0.15, 0.15, 0.1, 0.1, 0.25])

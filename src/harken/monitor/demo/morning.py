@@ -11,8 +11,10 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from apprise.decorators import notify
 
 from harken.data.episodes import FALL
 from harken.data.errors import HarkenError
@@ -29,7 +31,7 @@ from harken.monitor.store import records
 from harken.monitor.store.database import Database
 from harken.monitor.store.journal import Write
 
-USER, FALL_AFTER_S = "demo", 30
+_FALL_AFTER_S = 30
 _HOME, _PERSON, _DAYS, _POORLY_DAYS_AGO = "flat", "resident", 56, 4
 #: The belt starts with a backlog of this length.
 _LEAD_S = 60
@@ -92,7 +94,7 @@ def _play(config: Config, start_s: float, on_ready: Callable[[], None]) -> None:
             break
         time.sleep(0.2)
     on_ready()
-    morning = ("walking", round(time.time() - start_s) + FALL_AFTER_S), *_FALLING
+    morning = ("walking", round(time.time() - start_s) + _FALL_AFTER_S), *_FALLING
     for script in itertools.chain([morning], itertools.repeat(_AFTERWARDS)):
         item = simulate(script)
         for after_s, message in messages_of(item.recording, start_s):
@@ -106,8 +108,17 @@ def _play(config: Config, start_s: float, on_ready: Callable[[], None]) -> None:
         start_s += item.recording.end_s
 
 
-def serve_demo(announce: Callable[[str, str], None]) -> None:
-    """`announce` gets the address and the password, once the service answers."""
+def serve_demo(tell: Callable[[str], None]) -> None:
+    """`tell` gets the address to open, and then what the contacts would be sent."""
+
+    def deliver(body: str, title: str, *_: object, meta: dict[str, Any], **__: object) -> None:
+        tell(f"To {meta['host']}: {title}. {' '.join(body.splitlines())}")
+
+    def announce() -> None:
+        tell(f"Open {config.url} and sign in as demo, with the password {password}")
+        tell(f"The resident falls in about {_FALL_AFTER_S} s. Ctrl-C ends it, and nothing is kept.")
+
+    notify(on="demo")(deliver)
     logging.getLogger("harken").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="harken-demo-") as name:
         password = new_password()
@@ -117,7 +128,7 @@ def serve_demo(announce: Callable[[str, str], None]) -> None:
         def play() -> None:
             # It ends with the service.
             with suppress(HarkenError):
-                _play(config, start_s, lambda: announce(config.url, password))
+                _play(config, start_s, announce)
 
         threading.Thread(target=play, daemon=True).start()
         serve(path)

@@ -6,6 +6,7 @@ import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
@@ -128,8 +129,8 @@ class Export:
 
     def write_training_set(self, file: IO[bytes], *, with_recognised: bool) -> int:
         """A recording for each stretch around labels. Gives the number of recordings."""
-        teaching = stored_teaching(self.connection, self.home, self.person)
-        spans_s = np.reshape(list(teaching.spans_s), (-1, 2)) + np.array([-CONTEXT_S, CONTEXT_S])
+        teaching = partial(stored_teaching, self.connection, self.home, self.person)
+        spans_s = np.reshape(list(teaching().spans_s), (-1, 2)) + np.array([-CONTEXT_S, CONTEXT_S])
         rows, subject = [], f"{self.home}/{self.person}"
         with _new_archive(file) as archive:
             for start_s, end_s in union(spans_s).tolist():
@@ -138,7 +139,7 @@ class Export:
                     found = self._episodes(recorded_s) if with_recognised else Episodes()
                     rows += [
                         [name, subject, *each[:3], "person" if each.confidence == 1 else "model"]
-                        for each in _to_learn(found, teaching).within(*recorded_s)
+                        for each in _to_learn(found, teaching(start_s, end_s)).within(*recorded_s)
                         if each.duration_s > _SLIVER_S
                     ]
             fields = "recording", "subject", "start_s", "end_s", "label", "labelled_by"

@@ -122,7 +122,10 @@ def stored_events(
     query = select(column.time_s, column.sensor, column.value).where(
         column.home == home, column.time_s >= start_s, column.time_s < end_s
     )
-    return Events.of(map(_event, connection.execute(query.order_by(column.time_s, column.sensor))))
+    # NumPy makes NaN of a null.
+    return Events.of(
+        map(tuple, connection.execute(query.order_by(column.time_s, column.sensor)).all())
+    )
 
 
 def event_counts(connection: Connection, home: str, since_s: float) -> dict[str, int]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, select
 
@@ -11,6 +11,11 @@ from harken.data.episodes import FALL, Episode, Episodes
 from harken.monitor.alerts.alert import EVERY_HOME, Alert, Notification
 from harken.monitor.store import tables
 from harken.monitor.store.journal import Write
+
+
+class SummedDay(NamedTuple):
+    summary: Mapping[str, Any]
+    chart: Episodes
 
 
 def episode_write(home: str, person: str, episode: Episode) -> Write:
@@ -33,9 +38,9 @@ def state_write(home: str, service: str, state: Mapping[str, Any]) -> Write:
     return Write(tables.homes, {"home": home, "service": service, "state": state})
 
 
-def day_write(home: str, person: str, summary: Mapping[str, Any]) -> Write:
-    row = {"home": home, "person": person, "date": summary["date"], "summary": summary}
-    return Write(tables.days, row)
+def day_write(home: str, person: str, day: SummedDay) -> Write:
+    key = {"home": home, "person": person, "date": day.summary["date"]}
+    return Write(tables.days, key | {"summary": day.summary, "chart": [e[:3] for e in day.chart]})
 
 
 def _episodes(home: str, person: str, *, falls: bool) -> Any:
@@ -92,12 +97,13 @@ def stored_days(
 
 
 def days_between(
-    connection: Connection, home: str, person: str, first: date, last: date
-) -> dict[date, dict[str, Any]]:
+    connection: Connection, home: str, person: str, part: str, first: date, last: date
+) -> dict[date, Any]:
+    """`part` is "summary" or "chart"."""
     column = tables.days.c
-    query = select(column.summary).where(column.home == home, column.person == person)
-    summaries = connection.scalars(query.where(column.date.between(str(first), str(last))))
-    return {date.fromisoformat(each["date"]): each for each in summaries}
+    query = select(column.date, column[part]).where(column.home == home, column.person == person)
+    rows = connection.execute(query.where(column.date.between(str(first), str(last))))
+    return {date.fromisoformat(row[0]): row[1] for row in rows}
 
 
 def stored_states(connection: Connection, homes: Collection[str]) -> dict[str, Any]:

@@ -76,7 +76,16 @@ episodes = Table(
     _needed("confidence", Double),
 )
 
-days = Table("days", metadata, _key("home"), _key("person"), _key("date"), _needed("summary", JSON))
+days = Table(
+    "days",
+    metadata,
+    _key("home"),
+    _key("person"),
+    _key("date"),
+    _needed("summary", JSON),
+    # The start, end and label of each band in the day's row.
+    _needed("chart", JSON),
+)
 
 alerts = Table(
     "alerts",

@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("person", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("date", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("summary", sa.JSON(), nullable=False),
+        sa.Column("chart", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("home", "person", "date"),
     )
     op.create_table(
