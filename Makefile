@@ -9,8 +9,9 @@ PEER := .venv-peers/bin/python
 demo: .venv/core
 	$(BIN)/harken demo
 
+# With threads of their own, the two processes would wait for each other.
 test: .venv/everything .venv/node_modules/axe-core
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/everything
 	$(BIN)/ruff check .
