@@ -47,8 +47,11 @@ def test_a_jobs_warnings_and_errors_reach_the_user(people):
     rare = replace(first, episodes=type(first.episodes)([*first.episodes, glimpse]))
     with pytest.warns(HarkenWarning, match="Too little data to learn glimpse"):
         harken.train(replace(people, items=(rare, *people.items[1:])), settings=FAST, jobs=2)
+    with pytest.warns(HarkenWarning, match="One fall is too few"):
+        assert not harken.train(replace(people, items=(first,)), settings=FAST).fall_detectors
+    one_fall = replace(people, items=(replace(first, episodes=first.episodes.falls),))
     with pytest.raises(HarkenError, match="at least 2 labelled falls"):
-        harken.train(replace(people, items=(first,)), settings=FAST, jobs=2)
+        harken.train(one_fall, unlabelled="other", settings=FAST, jobs=2)
 
 
 def wait_until(condition):

@@ -124,9 +124,6 @@ def fit_fall_detectors(dataset: Dataset, needs: list[Need], recipe: Recipe) -> t
     """One for each worn device and camera, as any of them may be the only one there."""
     if not dataset.fall_count:
         return ()
-    if dataset.fall_count == 1 and len(dataset.activities) > 1:
-        warn("One fall is too few to learn from, so the model has no fall detector.")
-        return ()
     detectors, causes = [], {}
     for need, *_ in by_source(needs):
         if need.kind is not Kind.EVENTS and (part := of_source(dataset, [need], needs)).fall_count:
@@ -134,6 +131,9 @@ def fit_fall_detectors(dataset: Dataset, needs: list[Need], recipe: Recipe) -> t
                 detectors.append(_train_detector(part, need, recipe))
             except HarkenError as error:
                 causes[need.name] = str(error)
+    if causes and dataset.fall_count == 1 and len(dataset.activities) > 1:
+        warn("One fall is too few to learn from, so the model has no fall detector.")
+        return ()
     if causes and not detectors:
         raise HarkenError(" ".join(dict.fromkeys(causes.values())))
     if not detectors:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from harken.monitor.alerts.alert import Alert, Notification
 from harken.monitor.alerts.book import REMEMBERED_S
@@ -51,6 +51,10 @@ def open_alerts(connection: Connection, config: Config) -> list[Alert]:
 def unsent(connection: Connection, config: Config) -> list[Notification]:
     served = records.served_by(tables.notifications, config.name, config.homes)
     return records.stored_notifications(connection, served, tables.notifications.c.sent_s.is_(None))
+
+
+def sign_ins(connection: Connection) -> dict[str, float]:
+    return {row.digest: row.until_s for row in connection.execute(select(tables.sign_ins))}
 
 
 def arrivals_to_repeat(

@@ -97,6 +97,7 @@ class Service:
         alerting = book, teller, self.outbox
         self.engine = Engine(config, homes, alerting, self.journal, self.outages, self.metrics)
         self.unsent = recovery.unsent(connection, config)
+        self.signed_in_until_s = recovery.sign_ins(connection)
         for arrival, receipt in recovery.arrivals_to_repeat(connection, pasts):
             self.intake.resume(arrival, receipt)
             self.engine.submit(arrival)

@@ -12,7 +12,6 @@ from harken.data.arrays import Floats, Integers, compiled
 #: Daily movement has little above 10 Hz, and one low rate makes all faster devices alike.
 RATE_HZ = 24
 BLOCK_CELLS = 12
-BLOCK_S = BLOCK_CELLS / RATE_HZ
 
 
 def to_blocks(cells: Floats) -> Floats:

@@ -8,7 +8,6 @@ import time
 from collections import deque
 
 from fastapi import HTTPException
-from sqlalchemy import select
 
 from harken.data.clock import DAY_S
 from harken.monitor.config.passwords import hash_of, matches, new_password
@@ -56,10 +55,7 @@ class SignIns:
         # Checked in place of an unknown user's, so that both take as long.
         self._nobodys = hash_of(new_password())
         self._attempts, self._turn, self._waiting = _Attempts(), asyncio.Lock(), 0
-        with service.database.reading() as connection:
-            self._until_s = {
-                r.digest: r.until_s for r in connection.execute(select(tables.sign_ins))
-            }
+        self._until_s = service.signed_in_until_s
 
     def _digest(self, cookie: str) -> str:
         """A new password ends all of a user's sign-ins."""
