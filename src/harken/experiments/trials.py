@@ -1,7 +1,7 @@
 """A model's answers on a labelled recording, and their counts against the truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +32,8 @@ class Trial:
             return update
 
         steps = map(noting, updates(model, item.recording, live=live))
-        prediction = gather(model, item.recording, steps)
+        # A worker need not send the samples back.
+        prediction = replace(gather(model, item.recording, steps), worn=None)
         return Trial(item, prediction, probabilities_of(model, rows))
 
     def activity_tally(self, labels: Sequence[str]) -> Tally:

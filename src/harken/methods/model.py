@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from harken.data.dataset import Source, Target
@@ -74,7 +75,7 @@ class Model:
     def activities(self) -> Sequence[str]:
         return self.recognizer.labels if self.recognizer else ()
 
-    @property
+    @cached_property
     def needs(self) -> list[Need]:
         needs = list(self.recognizer.needs) if self.recognizer else []
         return list(dict.fromkeys([*needs, *(each.need for each in self.fall_detectors)]))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import UTC
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -39,9 +39,9 @@ class Notes:
                     spans_s.append([float(rows.start_s[0]), 0.0])
                 spans_s[-1][1] = float(rows.end_s[-1])
 
-    @property
+    @cached_property
     def dropouts_s(self) -> dict[str, Seconds]:
-        """When each source had no data while another had."""
+        """When each source had no data while another had. Ask after the last update."""
         spans = {name: union(np.array(spans_s)) for name, spans_s in self._without_s.items()}
         running, recording = self._running, self._recording
         streams = streams_at_hand(recording, running.needs, running.card.placement)

@@ -8,18 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harken.ambient.routine import Routine, routine_of
-from harken.ambient.silences import signs_of_life
 from harken.data.arrays import Seconds
 from harken.data.clock import DAY_S, Clock
 from harken.data.episodes import NO_DATA, Episode, Episodes
 from harken.data.errors import HarkenError, listed
 from harken.data.footage import Frames
 from harken.data.recording import Recording, Stream
+from harken.data.samples import Samples
 from harken.data.units import Kind
 from harken.methods.contract import Beliefs, Impact
 from harken.methods.feeding import chunks_in_order
-from harken.methods.gait import Gait, gait_of
 from harken.methods.model import Model
 from harken.methods.needs import check_rate, find_streams, refusal, streams_at_hand
 from harken.methods.notes import Notes
@@ -28,6 +26,9 @@ from harken.scoring.activities import Probabilities
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from harken.ambient.routine import Routine
+    from harken.methods.gait import Gait
 
 #: Weaker impacts say nothing about any threshold in use, and a long recording has very many.
 _NOTABLE_PROBABILITY = 0.01
@@ -62,13 +63,18 @@ class Prediction:
     worn: Recording | None = field(default=None, compare=False, repr=False)
 
     @cached_property
-    def gait(self) -> Gait | None:
+    def gait(self) -> "Gait | None":
         """Steps and cadence, counted on first use. None without a worn accelerometer."""
+        from harken.methods.gait import gait_of
+
         return gait_of(self.worn) if self.worn else None
 
     @cached_property
-    def routine(self) -> Routine | None:
+    def routine(self) -> "Routine | None":
         """None without at least half a day of dated events from sensors that go on and off."""
+        from harken.ambient.routine import routine_of
+        from harken.ambient.silences import signs_of_life
+
         home = self.home
         if not (home and home.log and home.clock.on_calendar):
             return None
@@ -132,10 +138,14 @@ def _at_hand(model: Model, recording: Recording) -> tuple[Model, dict[str, Strea
 def updates(model: Model, recording: Recording, *, live: bool = False) -> Iterator[Update]:
     model, streams = _at_hand(model, recording)
     tracker = Tracker(model, recording.start_s, live=live, clock=recording.clock)
+    now_s = recording.start_s
     for name, chunk in chunks_in_order(recording.name, streams, model.lenses):
-        if len(streams) > 1 or not isinstance(chunk, Frames):
-            yield tracker.advance(chunk.time_s[0])
-        yield tracker.push(name, chunk)
+        if chunk.time_s[0] > now_s and (len(streams) > 1 or not isinstance(chunk, Frames)):
+            yield tracker.advance(now_s := chunk.time_s[0])
+        if isinstance(chunk, Samples):
+            tracker.hold(name, chunk)
+        else:
+            yield tracker.push(name, chunk)
     yield tracker.finish(recording.end_s)
 
 
@@ -154,7 +164,8 @@ def probabilities_of(model: Model, rows: Sequence[Beliefs]) -> Probabilities:
 def gather(model: Model, recording: Recording, steps: Iterable[Update]) -> Prediction:
     episodes: list[Episode] = []
     impacts: list[Impact] = []
-    running, _ = _at_hand(model, recording)
+    running, streams = _at_hand(model, recording)
+    worn = [each for each in streams.values() if each.kind is Kind.ACCELERATION]
     notes = Notes(model, running, recording)
     for update in steps:
         notes.add(update)
@@ -174,6 +185,7 @@ def gather(model: Model, recording: Recording, steps: Iterable[Update]) -> Predi
         notes.dropouts_s,
         notes.unwatched_s,
         _home(running, recording),
+        replace(recording, streams=(worn[0],)) if worn else None,
     )
 
 
@@ -187,6 +199,4 @@ def _home(model: Model, recording: Recording) -> Recording | None:
 
 
 def predict(model: Model, recording: Recording, *, live: bool = False) -> Prediction:
-    found = gather(model, recording, updates(model, recording, live=live))
-    worn = [s for s in _at_hand(model, recording)[1].values() if s.kind is Kind.ACCELERATION]
-    return replace(found, worn=replace(recording, streams=(worn[0],))) if worn else found
+    return gather(model, recording, updates(model, recording, live=live))

@@ -14,6 +14,18 @@ _SLIVER_S = 0.5
 _MILLION = 1_000_000
 
 
+def _crossings(
+    last: tuple[float, Floats], middles_s: Seconds, probabilities: Floats, rows: Integers
+) -> tuple[Integers, Seconds]:
+    """For rows with a new label: the one before, and where the two's probabilities cross."""
+    before_s, before, after = middles_s[rows - 1], probabilities[rows - 1], probabilities[rows]
+    if not rows[0]:
+        before_s[0], before[0] = last
+    each, old, new = np.arange(len(rows)), before.argmax(axis=1), after.argmax(axis=1)
+    lead, lag = before[each, old] - before[each, new], after[each, new] - after[each, old]
+    return old, before_s + (lead / (lead + lag)).clip(0.1, 0.9) * (middles_s[rows] - before_s)
+
+
 class Timeline:
     """Joins rows with the same most likely label, and fills the time between runs with `no_data`.
 
@@ -65,20 +77,20 @@ class Timeline:
         else:
             sizes = np.ones_like(best)
         millionths = np.rint(probabilities.max(axis=1) * _MILLION).astype(np.int64)
-        rows, totals = np.r_[0, np.cumsum(sizes)], np.r_[0, np.cumsum(sizes * millionths)]
+        rows, totals = (
+            np.concatenate([[0], each.cumsum()]) for each in (sizes, sizes * millionths)
+        )
+        changes = np.flatnonzero(best != np.append(self._last[1].argmax(), best[:-1]))
         counted = 0
-        for row in np.flatnonzero(np.diff(best, prepend=self._last[1].argmax())).tolist():
-            self._count(rows[row] - rows[counted], totals[row] - totals[counted])
-            counted = row
-            before_s, before = (middles_s[row - 1], probabilities[row - 1]) if row else self._last
-            old, new, after = int(before.argmax()), best[row], probabilities[row]
-            # The boundary lies where the two labels' probabilities cross.
-            lead, lag = before[old] - before[new], after[new] - after[old]
-            share = np.clip(lead / (lead + lag), 0.1, 0.9)
-            crossing_s = before_s + share * (middles_s[row] - before_s)
-            ended.append(
-                self._close(old, float(beliefs.start_s[row] if beliefs.held else crossing_s))
-            )
+        if len(changes):
+            olds, crossings_s = _crossings(self._last, middles_s, probabilities, changes)
+            ends_s = beliefs.start_s[changes] if beliefs.held else crossings_s
+            for row, old, end_s in zip(
+                changes.tolist(), olds.tolist(), ends_s.tolist(), strict=True
+            ):
+                self._count(rows[row] - rows[counted], totals[row] - totals[counted])
+                ended.append(self._close(old, end_s))
+                counted = row
         self._count(rows[-1] - rows[counted], totals[-1] - totals[counted])
         self._last = middles_s[-1], probabilities[-1]
         self._known_until_s = float(beliefs.end_s[-1] if beliefs.held else middles_s[-1])

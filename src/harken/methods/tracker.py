@@ -90,23 +90,28 @@ class Tracker:
         """The sources that it went on without at that moment, each by its first stream."""
         return self._missing
 
+    def hold(self, stream: str, samples: Samples) -> None:
+        """As `push`, but the work waits for the next call, and is done together with its own."""
+        self._check(stream, samples)
+        if watch := self._watches.get(stream):
+            watch.push(stream, samples)
+        gate = self._gates.get(stream)
+        self._listener.push(stream, gate.push(samples, self._judge_impacts) if gate else samples)
+        if gate and len(samples) and len(self._kinds) == 1:
+            self._listener.advance(gate.passed_until_s(samples.time_s[-1]))
+
     def push(self, stream: str, chunk: Chunk) -> Update:
+        if isinstance(chunk, Samples):
+            self.hold(stream, chunk)
+            return self._pull()
         self._check(stream, chunk)
         if isinstance(chunk, Frames):
             chunk = self._eyes[stream].views(chunk)
         if watch := self._watches.get(stream):
             watch.push(stream, chunk)
-        if isinstance(chunk, Samples) and (gate := self._gates.get(stream)):
-            self._judge_impacts()
-            self._listener.push(stream, gate.push(chunk))
-            if len(chunk) and len(self._kinds) == 1:
-                self._listener.advance(gate.passed_until_s(chunk.time_s[-1]))
-        else:
-            self._listener.push(stream, chunk)
+        self._listener.push(stream, chunk)
         if isinstance(chunk, Events):
             return replace(self._pull(), unknown_sensors=self._newly_unknown(chunk))
-        if isinstance(chunk, Samples):
-            return self._pull()
         # Blank frames give no views, and time passes all the same.
         now_s = self._eyes[stream].now_s
         if watch:

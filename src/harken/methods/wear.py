@@ -1,7 +1,7 @@
 """Keeping the samples of a device that nobody wears away from the recognizer."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -37,9 +37,12 @@ class WearGate:
     def fell(self, time_s: float) -> None:
         self._falls_s.append(time_s)
 
-    def push(self, samples: Samples) -> Samples:
+    def push(self, samples: Samples, tell_of_falls: Callable[[], None] | None = None) -> Samples:
+        """`tell_of_falls` is called before any rest is judged."""
         self._held += [samples] * bool(len(samples))
-        return self._release(self._finder.push(samples))
+        if (rests := self._finder.push(samples)) and tell_of_falls:
+            tell_of_falls()
+        return self._release(rests)
 
     def advance(self, now_s: float) -> Samples:
         return self._release(self._finder.advance(now_s))

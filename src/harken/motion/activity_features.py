@@ -34,7 +34,9 @@ _LAGS_FOR_RHYTHM = (7, 10, 12, 14, 19, 24, 29)
 
 def compress(values: Floats, scale: float) -> Floats:
     """Linear below `scale` and logarithmic above, so that small changes count too."""
-    return np.asarray(np.arcsinh(values / scale))
+    # This is arcsinh, for which NumPy has no fast loop on most processors.
+    size = np.abs(values / scale)
+    return np.asarray(np.copysign(np.log(size + np.sqrt(size * size + 1)), values))
 
 
 def _log_size(power: Floats) -> Floats:

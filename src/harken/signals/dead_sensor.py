@@ -52,7 +52,7 @@ class DeadSensorFilter:
 
         dead = seen.time_s - since_s >= FROZEN_AFTER_S
         if not self._live:
-            dead = np.isin(since_s, np.unique(since_s[dead]))
+            dead = np.isin(since_s, np.unique(since_s[dead])) if dead.any() else dead
             decided = len(seen) if dead[-1] else int(np.argmax(since_s == since_s[-1]))
             seen, dead, self._held = seen[:decided], dead[:decided], seen[decided:]
         return seen[~dead] if dead.any() else seen

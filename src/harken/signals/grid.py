@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -72,11 +72,22 @@ class Grid:
 
     def advance(self, now_s: float) -> None:
         """Take note that no stream will bring a sample earlier than `now_s`."""
+        after_s = float(np.rint((now_s - self.origin_s) * 1e6)) / 1e6
         for lane in self._lanes.values():
-            lane.advance(float(np.round(now_s - self.origin_s, 6)))
+            lane.advance(after_s)
 
     def pull(self) -> Iterator[Piece]:
-        """The pieces that have become complete."""
+        """What has become complete, in one piece for each run, as each piece costs its reader."""
+        run: list[Piece] = []
+        for piece in self._complete_pieces():
+            run.append(piece)
+            if piece.ends_run:
+                yield _joined(run)
+                run = []
+        if run:
+            yield _joined(run)
+
+    def _complete_pieces(self) -> Iterator[Piece]:
         lanes = list(self._lanes.values())
         while True:
             if self._in_run and any(self._run_has_ended(lane) for lane in lanes):
@@ -113,6 +124,11 @@ class Grid:
         if math.isfinite(silent_s):
             for lane in self._lanes.values():
                 lane.discard_before(math.floor(silent_s * self.rate_hz))
+
+
+def _joined(run: Sequence[Piece]) -> Piece:
+    values = run[0].values if len(run) == 1 else np.concatenate([each.values for each in run])
+    return Piece(run[0].first, values, run[-1].ends_run)
 
 
 def grid_pieces(streams: dict[str, Signal], rate_hz: float, origin_s: float) -> Iterator[Piece]:
