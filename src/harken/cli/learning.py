@@ -49,7 +49,7 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Score a method, or a model, on people that it has not seen."""
-    from harken.report.tables import evaluation_heading, evaluation_tables
+    from harken.report.evaluation_tables import evaluation_heading, evaluation_tables
 
     check_outputs([report], [data, model])
     options |= {"split": split, "folds": folds, "live": live, "fall_threshold": fall_threshold}
@@ -94,7 +94,7 @@ def tune(
 
     Trials are kept in MODEL.study, so the same command goes on where it stopped.
     """
-    from harken.report.tables import evaluation_heading, headline_tables
+    from harken.report.evaluation_tables import evaluation_heading, headline_tables
     from harken.report.tuning_tables import settings_table, tuning_heading
 
     study = Path(f"{output}.study")

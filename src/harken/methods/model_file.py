@@ -22,13 +22,10 @@ from harken.methods.camera.lenses import BodyLens, Lens
 from harken.methods.contract import Detector, Recognizer, stored_recognizer
 from harken.methods.falls import FallDetector
 from harken.methods.fusion import FusedRecognizer
-from harken.methods.home.recognizer import HomeRecognizer
 from harken.methods.inertial import InertialRecognizer
-from harken.methods.joint import JointRecognizer
 from harken.methods.model import Card, Model, TrainingData
 from harken.methods.needs import Need
 from harken.methods.published import ANY_STREAMS, PUBLISHED, WHOLE_FRAMES
-from harken.methods.windowed import WindowRecognizer
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**30
@@ -142,14 +139,20 @@ def _recognizer(method: str, described: dict[str, Any], arrays: Arrays) -> Recog
         prior = np.array(settings["prior"], np.float64)
         return FusedRecognizer(labels, members, prior, Pool(**settings["pool"]))
     if "joint_odds" in settings:
+        from harken.methods.joint import JointRecognizer
+
         return JointRecognizer.from_stored(*stored)
     if needs[0].kind is Kind.EVENTS:
+        from harken.methods.home.recognizer import HomeRecognizer
+
         return HomeRecognizer.from_stored(labels, settings, arrays)
     if needs[0].kind.from_camera:
         from harken.methods.camera.recognizer import ClipRecognizer
 
         return ClipRecognizer.from_stored(method, *stored)
     if method in PUBLISHED:
+        from harken.methods.windowed import WindowRecognizer
+
         return WindowRecognizer.from_stored(method, *stored)
     return InertialRecognizer.from_stored(*stored)
 

@@ -13,7 +13,14 @@ from harken.experiments.results import Evaluation
 from harken.experiments.trials import Trial
 from harken.methods.gait import Gait
 from harken.methods.prediction import Prediction
-from harken.report import day_charts, gait_tables, routine_tables, tables, wording
+from harken.report import (
+    day_charts,
+    evaluation_tables,
+    gait_tables,
+    routine_tables,
+    tables,
+    wording,
+)
 from harken.report.colours import colours_of
 from harken.report.day_charts import DayChart, day_chart, flagged_dates
 from harken.report.timelines import Timeline, timeline
@@ -33,7 +40,7 @@ def render(template: str, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    modules = (day_charts, gait_tables, routine_tables, tables, wording)
+    modules = (day_charts, evaluation_tables, gait_tables, routine_tables, tables, wording)
     named = {module.__name__.rpartition(".")[2]: module for module in modules}
     return environment.get_template(template).render(**named, **context)
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from harken.experiments.reproduction import Outcome, Reproduction, per_class, summary
 from harken.experiments.results import ActivityScores
-from harken.report.tables import METRICS, TextTable
+from harken.report.evaluation_tables import METRICS
+from harken.report.tables import TextTable
 
 _ONE_AGAINST_REST = "One against rest"
 _MOST_COLUMNS = 7

@@ -2,7 +2,8 @@
 
 from harken.experiments.searching import SearchResult
 from harken.experiments.tuning import Tuning
-from harken.report.tables import METRICS, TextTable
+from harken.report.evaluation_tables import METRICS
+from harken.report.tables import TextTable
 from harken.report.wording import counted, percent
 
 

@@ -1,11 +1,5 @@
-"""The verbs of the command line, in Python.
+"""The verbs that take a data set."""
 
-Wherever a recording is wanted, a path, a pandas or Polars frame or an array will do; wherever a
-data set is wanted, a folder or the name of a public set; and for a model, a path or the name of a
-bundled one. Further keywords are the reader's options: see `ReadOptions`.
-"""
-
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
@@ -13,58 +7,25 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from harken.ambient.routine import Routine, routine_of
-from harken.data.clock import UTC_AS_LOCAL, Clock
+from harken.api.using import model_of
+from harken.data.clock import UTC_AS_LOCAL
 from harken.data.dataset import Dataset, Target
-from harken.data.episodes import OTHER, Episode
-from harken.data.errors import HarkenError, HarkenWarning, listed, warn
-from harken.data.events import Events
-from harken.data.files import PathLike, write_atomically
-from harken.data.footage import Frames
+from harken.data.episodes import OTHER
+from harken.data.errors import HarkenError, listed, warn
+from harken.data.files import PathLike
 from harken.data.identification import by_walker
-from harken.data.recording import Recording
-from harken.data.samples import Samples
-from harken.datasets.inspection import Inspection
 from harken.experiments.evaluation import evaluate_method, evaluate_model, fit_on
 from harken.experiments.results import Evaluation
 from harken.experiments.workers import Machines
-from harken.methods import prediction
-from harken.methods.gait import Gait, gait_of
-from harken.methods.gait_tracker import GaitTracker, check_height
 from harken.methods.model import Model
-from harken.methods.model_file import load_model, save_model
-from harken.methods.prediction import Prediction
-from harken.methods.tracker import Tracker
 from harken.readers.casas_log import is_casas_file
 from harken.readers.options import ReadOptions
-from harken.readers.recordings import read_recording
 from harken.scoring.splits import Split
 
 if TYPE_CHECKING:
     from harken.experiments.reproduction import Reproduction
     from harken.experiments.tuning import Tuning
     from harken.methods.recipe import Recipe
-
-__all__ = [
-    "Clock",
-    "Dataset",
-    "Episode",
-    "Evaluation",
-    "Events",
-    "Frames",
-    "Gait",
-    "GaitTracker",
-    "HarkenError",
-    "HarkenWarning",
-    "Model",
-    "Prediction",
-    "Recording",
-    "Routine",
-    "Samples",
-    "Tracker",
-    "load_model",
-    "save_model",
-]
 
 Unlabelled = Literal["ignore", "other"]
 #: The module of each paper's experiment. They need PyTorch, so each is imported on first use.
@@ -75,26 +36,6 @@ _PAPERS = {
     "rgbd-adl": "rgbd_adl_paper",
     "ioht-hld": "ioht_hld_paper",
 }
-
-
-def read(source: Any, *, name: str | None = None, **options: Any) -> Recording:
-    """Read one recording.
-
-    An array has a row a sample: time in seconds (or pass `rate_hz`), acceleration x, y, z, and
-    perhaps angular rate x, y, z. Or it holds frames, as `Frames` describes them: pass `fps`.
-    """
-    return read_recording(source, ReadOptions(**options), name)
-
-
-def inspect(source: Any, *, report: PathLike | None = None, **options: Any) -> dict[str, Any]:
-    """What was read from a recording or a data set: streams, units, rates, gaps and doubts.
-
-    `report` is a page to write, with any labels drawn over the signals.
-    """
-    inspection = Inspection.of(source, ReadOptions(**options))
-    if report is not None:
-        write_report(inspection, report)
-    return inspection.to_dict()
 
 
 def load_dataset(
@@ -178,7 +119,7 @@ def evaluate(
     if model is not None:
         if method is not None or settings or any_orientation:
             raise HarkenError("Give a method to train, or a trained model, not both.")
-        trained = _model(model).with_fall_threshold(fall_threshold)
+        trained = model_of(model).with_fall_threshold(fall_threshold)
         if target not in {None, trained.card.target}:
             raise HarkenError(f"{trained.name} was trained for the target {trained.card.target}.")
         unlabelled = unlabelled or (None if OTHER in trained.activities else "ignore")
@@ -258,81 +199,6 @@ def reproduce(
         method, dataset, Machines(jobs, cluster), quick=quick, seed=seed
     )
     return result
-
-
-def predict(
-    model: Model | PathLike,
-    source: Any,
-    *,
-    live: bool = False,
-    fall_threshold: float | None = None,
-    ignore_zones: Sequence[Sequence[float] | str] | None = None,
-    overlay: PathLike | None = None,
-    blank: bool = False,
-    **options: Any,
-) -> Prediction:
-    """The activities and falls in one recording. `live` gives what a live tracker would say.
-
-    For a camera, `ignore_zones` are as in `Model.ignoring_zones`, and `overlay` is an MP4 file to
-    write, with the body points and the label drawn over the frames or on a `blank` background.
-    """
-    chosen = _model(model).with_fall_threshold(fall_threshold).ignoring_zones(ignore_zones)
-    recording = read(source, **options)
-    if overlay is None:
-        return prediction.predict(chosen, recording, live=live)
-    from harken.report.overlay import Overlay
-
-    if isinstance(source, str | os.PathLike) and Path(overlay).resolve() == Path(source).resolve():
-        raise HarkenError(f"{overlay} is the input, and would be lost. Name another file.")
-    drawn = Overlay(chosen, recording, live=live, blank=blank)
-    write_atomically({Path(overlay): drawn.write})
-    return drawn.prediction
-
-
-def routine(source: Any, **options: Any) -> Routine:
-    """A resident's days from home sensor events alone, and the silences that were unusual."""
-    return routine_of(read(source, **options))
-
-
-def analyze_gait(source: Any, *, height_m: float | None = None, **options: Any) -> Gait:
-    """The steps and walking bouts in acceleration with gravity, however the device was turned.
-
-    With the person's `height_m` and a device on the lower back, also stride length and speed.
-    """
-    check_height(height_m)
-    return gait_of(read(source, **options), height_m)
-
-
-def write_report(
-    result: (
-        "Prediction | Sequence[Prediction] | Inspection | Routine | Gait | Evaluation | Tuning"
-        " | Reproduction"
-    ),
-    path: PathLike,
-) -> None:
-    """Write a result as one self-contained HTML page."""
-    from harken.report.inspection_page import inspection_page
-    from harken.report.pages import evaluation_page, gait_page, prediction_page, routine_page
-
-    if isinstance(result, Prediction | Sequence):
-        page = prediction_page([result] if isinstance(result, Prediction) else result)
-    elif isinstance(result, Inspection):
-        page = inspection_page(result)
-    elif isinstance(result, Routine):
-        page = routine_page(result)
-    elif isinstance(result, Gait):
-        page = gait_page(result)
-    elif isinstance(result, Evaluation):
-        page = evaluation_page(result)
-    else:
-        from harken.report.experiment_pages import experiment_page
-
-        page = experiment_page(result)
-    write_atomically({Path(path): page.encode()})
-
-
-def _model(model: Model | PathLike) -> Model:
-    return load_model(model) if isinstance(model, str | os.PathLike) else model
 
 
 def _recipe(
