@@ -9,7 +9,7 @@ import numpy as np
 
 from harken.ambient.changes import Meter, Sensors
 from harken.ambient.moments import MEMORY_S
-from harken.data.arrays import Floats, Integers, Seconds
+from harken.data.arrays import Floats, Integers, Seconds, compiled
 from harken.data.clock import DAY_S
 from harken.data.events import Events
 
@@ -25,7 +25,7 @@ _TINY_S = 1e-7
 def home_features(
     changes: Events, sensors: Sensors, at_s: Seconds, wall: WallClock | None, *, live: bool
 ) -> Floats:
-    """Shape (moments, features). Without `wall`, the time of day is not used."""
+    """A row for each of the sorted moments. Without `wall`, the time of day is not used."""
     count = len(sensors.switches)
     switched = changes[changes.sensor < count]
     sides = [(1, switched, at_s)]
@@ -34,24 +34,42 @@ def home_features(
         later = switched[::-1]
         mirrored = Events(-later.time_s, later.sensor, 1 - later.value, later.names)
         sides.append((-1, mirrored, -at_s - _TINY_S))
-    columns = [*_states(switched, count, at_s), *_time_of_day(at_s, wall)]
+    parts = [_states(switched, count, at_s), _table(_time_of_day(at_s, wall), at_s)]
     for sign, events, moments_s in sides:
         seen = np.searchsorted(events.time_s, moments_s, side="right")
-        last_s = np.where(seen > 0, np.r_[0, events.time_s][seen], moments_s)
-        columns += _of_latest(events, count, seen, moments_s)
-        columns += _of_each(events, count, moments_s, last_s)
-        columns += _time_of_day(sign * last_s, wall)
+        last_s = np.where(seen > 0, np.append(0, events.time_s)[seen], moments_s)
+        parts += _of_latest(events, count, seen, moments_s)
+        parts.append(_of_each(events, count, moments_s, last_s))
+        columns = _time_of_day(sign * last_s, wall)
         for number, meter in enumerate(sensors.meters, count):
             columns += _of_meter(changes[changes.sensor == number], meter, at_s, sign)
-    return np.ascontiguousarray(np.array(columns, np.float32).T)
+        parts.append(_table(columns, at_s))
+    return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def _table(columns: list[Floats], at_s: Seconds) -> Floats:
+    return np.array(columns, np.float32).reshape(len(columns), len(at_s)).T
 
 
 def _age(seconds: Seconds) -> Floats:
     return np.log1p(np.minimum(seconds, MEMORY_S))
 
 
-def _states(switched: Events, count: int, at_s: Seconds) -> Iterator[Floats]:
-    return (switched[switched.sensor == number].value_at(at_s) for number in range(count))
+def _states(switched: Events, count: int, at_s: Seconds) -> Floats:
+    seen = np.searchsorted(switched.time_s, at_s, side="right")
+    return _states_after(switched.sensor, switched.value, count, seen)
+
+
+@compiled
+def _states_after(sensor: Integers, value: Floats, count: int, seen: Integers) -> Floats:
+    states, now, done = np.empty((len(seen), count), np.float32), np.zeros(count, np.float32), 0
+    for row in range(len(seen)):
+        while done < seen[row]:
+            now[sensor[done]] = value[done]
+            done += 1
+        for number in range(count):
+            states[row, number] = now[number]
+    return states
 
 
 def _time_of_day(at_s: Seconds, wall: WallClock | None) -> list[Floats]:
@@ -66,24 +84,56 @@ def _of_latest(events: Events, count: int, seen: Integers, at_s: Seconds) -> Ite
     time_s, sensor = np.r_[-np.inf, events.time_s], np.r_[-1, events.sensor]
     arrivals = np.where(np.diff(sensor, prepend=-1) != 0, np.arange(len(sensor)), 0)
     arrived = np.maximum.accumulate(arrivals)[seen]
-    yield from (_age(at_s - time_s[seen]), _age(at_s - time_s[arrived]))
+    yield np.column_stack([_age(at_s - time_s[seen]), _age(at_s - time_s[arrived])])
     for rows in (seen, np.maximum(arrived - 1, 0)):
-        yield from sensor[rows] == np.arange(count)[:, None]
+        yield sensor[rows, None] == np.arange(count)
 
 
-def _of_each(events: Events, count: int, at_s: Seconds, last_s: Seconds) -> Iterator[Floats]:
+def _of_each(events: Events, count: int, at_s: Seconds, last_s: Seconds) -> Floats:
     """Those counted from the last change stay as they are through a silence, which they explain."""
-    counted_from_s = np.array(
-        [at_s - s for s in _COUNTED_BEFORE_NOW_S] + [last_s - s for s in _COUNTED_BEFORE_LAST_S]
-    )
-    for number in range(count):
-        own = events[events.sensor == number]
-        ons_s, offs_s = own.time_s[own.value == 1], own.time_s[own.value == 0]
-        ons, offs = (np.searchsorted(each, at_s, "right") for each in (ons_s, offs_s))
-        on_s, off_s = np.r_[-1e18, ons_s][ons], np.r_[-1e18, offs_s][offs]
-        yield from (_age(at_s - on_s), _age(at_s - off_s))
-        yield from (_age(last_s - np.maximum(on_s, off_s)), _age(np.abs(off_s - on_s)))
-        yield from np.log1p(ons - np.searchsorted(ons_s, counted_from_s, "right"))
+    from_s = [at_s - s for s in _COUNTED_BEFORE_NOW_S] + [
+        last_s - s for s in _COUNTED_BEFORE_LAST_S
+    ]
+    seen = np.searchsorted(events.time_s, [at_s, *from_s], side="right")
+    own = events.time_s, np.ascontiguousarray(events.sensor), events.value
+    raw = _ages_and_counts(*own, count, at_s, last_s, seen, np.argsort(at_s, kind="stable"))
+    return np.log(np.add(raw, 1, out=raw), out=raw)
+
+
+@compiled
+def _ages_and_counts(
+    time_s: Seconds,
+    sensor: Integers,
+    value: Floats,
+    count: int,
+    at_s: Seconds,
+    last_s: Seconds,
+    seen: Integers,
+    order: Integers,
+) -> Floats:
+    """For each sensor, four ages and how often it came on after each further row of `seen`."""
+    width = 3 + len(seen)
+    raw = np.empty((len(at_s), count * width), np.float32)
+    on_s, off_s = np.full(count, -1e18), np.full(count, -1e18)
+    ons, done = np.zeros((count, len(seen)), np.int64), np.zeros(len(seen), np.int64)
+    for row in order:
+        for span in range(len(seen)):
+            for event in range(done[span], seen[span, row]):
+                ons[sensor[event], span] += value[event] == 1
+                if span == 0 and value[event] == 1:
+                    on_s[sensor[event]] = time_s[event]
+                elif span == 0 and value[event] == 0:
+                    off_s[sensor[event]] = time_s[event]
+            done[span] = seen[span, row]
+        for number in range(count):
+            on, off, first = on_s[number], off_s[number], number * width
+            raw[row, first] = min(at_s[row] - on, MEMORY_S)
+            raw[row, first + 1] = min(at_s[row] - off, MEMORY_S)
+            raw[row, first + 2] = min(last_s[row] - max(on, off), MEMORY_S)
+            raw[row, first + 3] = min(abs(off - on), MEMORY_S)
+            for span in range(1, len(seen)):
+                raw[row, first + 3 + span] = ons[number, 0] - ons[number, span]
+    return raw
 
 
 def _of_meter(own: Events, meter: Meter, at_s: Seconds, sign: int) -> Iterator[Floats]:
