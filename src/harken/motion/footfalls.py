@@ -88,11 +88,19 @@ def _smoothed(values: Floats, width_s: float) -> Floats:
 @compiled
 def _filtered(rows: Floats, weights: Floats) -> Floats:
     sums = np.zeros((len(rows), rows.shape[1] - len(weights) + 1))
+    whole = len(weights) - len(weights) % 4
     for row in range(len(rows)):
-        for shift, weight in enumerate(weights):
-            total, shifted = sums[row], rows[row, shift:]
-            for i in range(len(total)):
-                total[i] += weight * shifted[i]
+        # Four weights a pass, over as much as stays in the processor's nearest cache.
+        for first in range(0, sums.shape[1], 1024):
+            total = sums[row, first : first + 1024]
+            for shift in range(0, whole, 4):
+                (a, b, c, d), x = weights[shift : shift + 4], rows[row, first + shift :]
+                for i in range(len(total)):
+                    total[i] = total[i] + a * x[i] + b * x[i + 1] + c * x[i + 2] + d * x[i + 3]
+            for shift in range(whole, len(weights)):
+                a, x = weights[shift], rows[row, first + shift :]
+                for i in range(len(total)):
+                    total[i] += a * x[i]
     return sums
 
 

@@ -38,27 +38,26 @@ def sliding_correlation(windows: Floats, lags: Integers) -> Floats:
     """
     samples, least, span = windows.shape[1], lags.min(), lags.max() - lags.min() + 1
     found = np.zeros((len(windows), len(lags)))
-    pooled, sums, heads = np.empty((3, len(lags))), np.empty((3, span)), np.zeros((2, samples + 1))
-    values, sum_b, sum_ab, sum_bb = np.empty(samples), sums[0], sums[1], sums[2]
+    pooled, sum_ab, heads = np.empty((3, len(lags))), np.empty(span), np.zeros((2, samples + 1))
+    values = np.empty(samples)
     for row in range(len(windows)):
         pooled[:] = 0
         for axis in range(windows.shape[2]):
-            values[:], sums[:] = windows[row, :, axis], 0
+            sum_ab[:] = 0
+            for i in range(samples):
+                a = values[i] = np.float64(windows[row, i, axis])
+                heads[0, i + 1], heads[1, i + 1] = heads[0, i] + a, heads[1, i] + a * a
             for i in range(samples - least):
                 a, ahead = values[i], values[i + least :]
-                heads[0, i + 1], heads[1, i + 1] = heads[0, i] + a, heads[1, i] + a * a
                 # With the lags innermost, the processor sums several of them at once.
                 for k in range(min(span, len(ahead))):
-                    b = ahead[k]
-                    sum_b[k] += b
-                    sum_ab[k] += a * b
-                    sum_bb[k] += b * b
+                    sum_ab[k] += a * ahead[k]
             for column, lag in enumerate(lags):
-                count, k = samples - lag, lag - least
-                sum_a, sum_aa = heads[0, count], heads[1, count]
-                pooled[0, column] += sum_ab[k] - sum_a * sum_b[k] / count
-                pooled[1, column] += sum_aa - sum_a * sum_a / count
-                pooled[2, column] += sum_bb[k] - sum_b[k] * sum_b[k] / count
+                count = samples - lag
+                sum_a, sum_b = heads[0, count], heads[0, samples] - heads[0, lag]
+                pooled[0, column] += sum_ab[lag - least] - sum_a * sum_b / count
+                pooled[1, column] += heads[1, count] - sum_a * sum_a / count
+                pooled[2, column] += heads[1, samples] - heads[1, lag] - sum_b * sum_b / count
         for column in range(len(lags)):
             together, earlier, later = pooled[0, column], pooled[1, column], pooled[2, column]
             if earlier > 1e-9 and later > 1e-9:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from harken.data.errors import HarkenError
@@ -14,6 +15,8 @@ from harken.readers.tables import LINE, Table
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 #: What a spreadsheet makes of 9.654618263 or 9.8 where the point is not its decimal mark.
 _MANGLED = re.compile(r"-?\d+(\.\d{3}){2,}|\d\d?[-. /]+[^\W\d]{3,4}|[^\W\d]{3}[-. ]+\d\d|#+")
+#: Larger values would overflow as float32, and no sensor or clock gives them.
+_LARGEST = 1e30
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -59,9 +62,13 @@ def as_numbers(
 ) -> pl.Series:
     """Finite numbers, with a decimal point or comma; an empty cell is null."""
     given = batch[str(position)]
-    if given.dtype.is_numeric():
-        numbers = given.cast(pl.Float64)
-    else:
+    is_numeric = given.dtype.is_numeric()
+    if is_numeric or given.dtype == pl.String:
+        numbers = given.cast(pl.Float64, strict=False)
+        # As in nearly every file. Nulls become NaN here, which is not small.
+        if np.abs(numbers.to_numpy()).max(initial=0) < _LARGEST:
+            return numbers
+    if not is_numeric:
         given = as_text(given)
         numbers = given.cast(pl.Float64, strict=False)
         if numbers.null_count() > given.null_count():
@@ -69,8 +76,7 @@ def as_numbers(
                 table.grouped.add(position)
             plain = plain_numerals(given, grouped=position in table.grouped)
             numbers = plain.cast(pl.Float64, strict=False)
-    # Larger values would overflow as float32, and no sensor or clock gives them.
-    good = (numbers.abs() < 1e30) | numbers.is_nan() if allow_nan else numbers.abs() < 1e30
+    good = (numbers.abs() < _LARGEST) | (numbers.is_nan() & allow_nan)
     if (bad := ~good.fill_null(False) & given.is_not_null()).any():
         row = bad.arg_true()[0]
         cell = str(given[row])[:40]

@@ -70,14 +70,14 @@ class TimeReader:
             )
         if column.dtype.is_numeric():
             return Times(as_numbers(self._table, batch, self._position).to_numpy(), Clock())
+        first = str(as_text(column.head(1)).first() or as_text(column).drop_nulls().first())
+        if not (looks_like_a_reading(first) or looks_like_a_date(first)):
+            return Times(as_numbers(self._table, batch, self._position).to_numpy(), Clock())
         text = as_text(column)
-        first = str(text.drop_nulls().first())
         if looks_like_a_reading(first):
             seconds, two_fields = parse_readings(text)
             self._check_all_read(batch, text, seconds)
             return Times(seconds.to_numpy(), Clock(), 3600 if two_fields else DAY_S)
-        if not looks_like_a_date(first):
-            return Times(as_numbers(self._table, batch, self._position).to_numpy(), Clock())
         if not self._order and not first[:4].isdigit():
             self._order = only_order(self._table, batch, [self._position])
         moments = parse_timestamps(text, self._order or "dmy")
