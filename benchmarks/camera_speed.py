@@ -1,4 +1,4 @@
-"""What one 640 x 480, 30 fps camera costs, beside MediaPipe, and what a long video does to memory.
+"""What one 640 x 480, 30 fps camera costs, beside MediaPipe.
 
 python benchmarks/camera_speed.py MEDIAPIPE_PYTHON
 """
@@ -9,10 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
-from long_files import measure
 from printing import header, row
 
 import harken
@@ -62,32 +60,9 @@ def mediapipe_on(python, folder, every):
         return float(result["cpu_s"]), result["trunks"] * (640, 480)
 
 
-def write_minute(path, moving, still):
-    """Someone moves for a sixth of it."""
-    with av.open(path, "w") as container:
-        stream = container.add_stream("h264", FPS, {"preset": "veryfast"})
-        stream.codec_context.width, stream.codec_context.height = 640, 480
-        for frame in [*moving[: 10 * FPS], *still, *still[: 20 * FPS]]:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
-        container.mux(stream.encode())
-
-
-def repeat(minute, path, minutes):
-    with av.open(path, "w") as container, av.open(minute) as source:
-        stream = container.add_stream_from_template(source.streams.video[0])
-        packets = [packet for packet in source.demux() if packet.size]
-        stamps, length = [(p.pts, p.dts) for p in packets], round(60 / packets[0].time_base)
-        for number in range(minutes):
-            for packet, (pts, dts) in zip(packets, stamps, strict=True):
-                packet.pts, packet.dts = pts + number * length, dts + number * length
-                packet.stream = stream
-                container.mux(packet)
-
-
 def main(python, folder):
     columns = ["Harken", "MediaPipe, every frame", "MediaPipe, 10 a second", "Points apart, px"]
     header("% of one core, beyond decoding", ["", *columns])
-    kept = []
     for title, frames in scenes():
         np.save(folder / "frames.npy", frames)
         own_s, own = harken_on(frames)
@@ -95,12 +70,6 @@ def main(python, folder):
         apart = np.hypot(*(own - theirs).T)
         apart = "" if np.isnan(apart).all() else f"{np.nanmedian(apart):.0f}"
         row(title, *(f"{100 * s / SECONDS:.1f}" for s in (own_s, all_s, some_s)), apart)
-        kept.append(frames)
-    write_minute(folder / "minute.mp4", kept[0], kept[2])
-    header("harken predict camera", ["Video", "Time, s", "Peak memory, MB"])
-    for minutes in (1, 60):
-        repeat(folder / "minute.mp4", folder / "long.mp4", minutes)
-        row(f"{minutes} min", *measure("predict", "camera", folder / "long.mp4"))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,13 @@
-"""How long each page of the dashboard takes, with many homes and a year of history.
+"""How long each page of the dashboard takes, for scaling.py.
 
-python benchmarks/dashboard.py [HOMES]
-
-Every home has a year of made-up days and 100 alerts, and a wearable that sends real recordings
-meanwhile; one falls every five seconds. The home that is looked at also has 90 days of 3,000 sensor
+Every home has made-up days and 100 alerts, and a wearable that sends real recordings meanwhile; one
+falls every five seconds. The home that is looked at also has up to 90 days of 3,000 sensor
 events, and 2,000 episodes a day for the last week.
 """
 
 import asyncio
 import random
 import sqlite3
-import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
@@ -38,26 +35,26 @@ from harken.monitor.store.readings import Receipt, reading_writes
 REPEATS, PERSON = 20, "/homes/h0/people/resident"
 
 
-def year_of(config, now_s):
+def history_of(config, now_s, days):
     rng, today, writes = np.random.default_rng(0), datetime.now(UTC).date(), []
-    for ago in range(1, 366):
+    for ago in range(1, days + 1):
         episodes, summary = made_up_day(today - timedelta(ago), config.homes["h0"], rng)
         writes += [records.episode_write("h0", "resident", each) for each in episodes]
         writes.append(records.day_write("h0", "resident", summary))
     for home in config.homes:
-        for n, s in enumerate(np.linspace(now_s - 365 * DAY_S, now_s - DAY_S, 100).tolist()):
+        for n, s in enumerate(np.linspace(now_s - days * DAY_S, now_s - DAY_S, 100).tolist()):
             about = "h0", home, "resident", AlertKind.FALL, "belt", "A fall."
             alert = Alert(f"{home}x{n}", *about, s, s, s, "", s, s, "family")
             writes.append(records.alert_write(alert))
     return writes
 
 
-def busy_home(now_s):
+def busy_home(now_s, days):
     rng, labels = np.random.default_rng(0), ["walking", "standing", "sitting", "stand_to_sit"]
     edges_s = np.linspace(now_s - 7 * DAY_S, now_s, 14_001).tolist()
     episodes = (Episode(a, b, labels[rng.integers(4)]) for a, b in pairwise(edges_s))
     writes = [records.episode_write("h0", "resident", each) for each in episodes]
-    times_s = np.sort(rng.uniform(now_s - 90 * DAY_S, now_s, 90 * 2250))
+    times_s = np.sort(rng.uniform(now_s - days * DAY_S, now_s, days * 2250))
     for on_s in times_s[times_s % DAY_S > 8 * 3600].tolist():
         sensor = f"motion {rng.integers(20)}"
         events = [Event(on_s, sensor, 1), Event(on_s + 2, sensor, 0)]
@@ -65,9 +62,11 @@ def busy_home(now_s):
     return writes
 
 
-def fill(folder):
+def fill(folder, days):
     config, now_s = load_config(folder / "home.toml"), time.time()
-    store_at_once(config, folder, sorted(year_of(config, now_s), key=lambda each: each.table.name))
+    store_at_once(
+        config, folder, sorted(history_of(config, now_s, days), key=lambda each: each.table.name)
+    )
     with closing(sqlite3.connect(folder / "harken.db")) as database, database:
         for table, rest in (
             ("episodes", "person, is_fall, start_s, end_s, label, confidence"),
@@ -78,7 +77,7 @@ def fill(folder):
         database.execute(
             "DELETE FROM episodes WHERE home = 'h0' AND end_s > ?", [now_s - 7 * DAY_S]
         )
-    store_at_once(config, folder, busy_home(now_s))
+    store_at_once(config, folder, busy_home(now_s, min(days, 90)))
 
 
 def time_pages(served, inbox):
@@ -97,11 +96,13 @@ def time_pages(served, inbox):
             "A week": f"{PERSON}/week",
             "Sensors": "/homes/h0",
         }
-        for name, path in pages.items():
-            answers = [browser.get(path).raise_for_status() for _ in range(REPEATS)]
-            taken_ms = [1000 * each.elapsed.total_seconds() for each in answers]
-            figures = np.median(taken_ms), max(taken_ms), answers[-1].num_bytes_downloaded / 1000
-            row(name, *(f"{each:.0f}" for each in figures))
+        return {
+            name: [
+                1000 * browser.get(path).raise_for_status().elapsed.total_seconds()
+                for _ in range(REPEATS)
+            ]
+            for name, path in pages.items()
+        }
 
 
 async def under_load(served, inbox, count):
@@ -110,17 +111,25 @@ async def under_load(served, inbox, count):
     links = [HttpLink([served.port], each) for each in wearables]
     timing = asyncio.ensure_future(asyncio.to_thread(time_pages, served, inbox))
     await send_until(timing.done, wearables, [link.send for link in links], falls, 0.2)
-    await timing
+    return await timing
 
 
-if __name__ == "__main__":
+def measure(count, days):
     random.seed(0)
-    count = int(sys.argv[1]) if sys.argv[1:] and sys.argv[1].isdigit() else 200
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         inbox = stack.enter_context(closing(Inbox()))
         config = config_of(range(count), inbox) | {"users": {"nurse": user()}}
         served = stack.enter_context(closing(Served(folder, config)))
-        fill(folder)
-        header(f"Pages, with {count} homes", ["Page", "Median (ms)", "Slowest (ms)", "kB sent"])
-        asyncio.run(under_load(served.start(), inbox, count))
+        fill(folder, days)
+        taken_ms = asyncio.run(under_load(served.start(), inbox, count))
+        return taken_ms, served.metrics("process_resident_memory")[0] / 1e6
+
+
+def time_both_sizes():
+    (small, small_mb), (large, large_mb) = measure(20, 36), measure(200, 365)
+    header("20 homes with 36 days / 200 with a year", ["Page", "Median, ms", "Slowest, ms"])
+    for page in small:
+        times = (f"{of(small[page]):.0f} / {of(large[page]):.0f}" for of in (np.median, max))
+        row(page, *times)
+    print(f"\nThe service takes {small_mb:.0f} / {large_mb:.0f} MB.")
