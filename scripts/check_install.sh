@@ -23,8 +23,39 @@ for source in dist/harken-*.whl "git+file://$checkout"; do
     rm -r harken-demo
 done
 
-# The service needs its own extra and no other, and its pages are in the wheel.
-pip install --constraint "$checkout/constraints.txt" "$(echo dist/harken-*.whl)[serve]"
+# Each extra works without the others, and the wheel holds the pages.
+only() {
+    rm -rf env
+    "${PYTHON:-python3}" -m venv env
+    pip install --constraint "$checkout/constraints.txt" "$(echo dist/harken-*.whl)[$1]"
+}
+mkdir mydata
+pip install dist/harken-*.whl
+env/bin/harken demo >/dev/null
+for person in a b c; do cp harken-demo/simulated.csv "mydata/$person.csv"; done
+(echo recording,subject,start,end,label
+    printf '%s,0,20,walking\n' a,a b,b c,c
+    printf '%s,31,56,sitting\n' a,a b,b c,c) >mydata/labels.csv
+
+only deep
+env/bin/harken train mydata -o model --method boa-evchar --set lstm__epochs=1 --set dbn__epochs=1
+env/bin/harken predict model mydata/a.csv | grep walking
+
+only vision
+env/bin/python -c "
+import harken, numpy
+harken.predict('camera', numpy.random.default_rng(0).integers(256, size=(20, 64, 64, 3), dtype='u1'),
+               fps=10, overlay='seen.mp4')"
+env/bin/harken predict camera seen.mp4 | grep not_seen
+
+only cluster
+env/bin/python -c "
+import distributed, harken
+with distributed.LocalCluster(n_workers=1, processes=False, protocol='tcp', host='127.0.0.1',
+                              dashboard_address=None) as cluster:
+    harken.train('mydata', cluster=cluster.scheduler_address)"
+
+only serve
 env/bin/harken serve --init home.toml >/dev/null
 env/bin/harken demo --live >demo.log &
 demo=$!
