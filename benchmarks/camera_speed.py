@@ -14,7 +14,7 @@ import numpy as np
 from printing import header, row
 
 import harken
-from harken.vision.skeleton import HIPS, SHOULDERS
+from harken.data.skeleton import HIPS, SHOULDERS
 
 FPS, SECONDS = 30, 30
 

@@ -10,6 +10,7 @@ from filming import CONDITIONS, refilmed, with_passer_by
 from printing import accuracy_and_f1, header, row
 
 import harken
+from harken.data.skeleton import POINTS, lean_rad
 from harken.data.units import Kind
 from harken.datasets.utd_mhad import skeletons
 from harken.experiments.looking import looked_at
@@ -18,7 +19,6 @@ from harken.methods.camera.lenses import BodyLens
 from harken.methods.ioht.lens import BlobLens
 from harken.methods.needs import Need
 from harken.vision.blob_points import BLOB_POINTS
-from harken.vision.skeleton import POINTS, lean_rad
 
 #: The Kinect's joint for each of the points. Its pictures are mirrored, so left is right.
 _JOINTS = [0, 1, 2, 8, 4, 9, 5, 10, 6, 11, 7, 16, 12, 17, 13, 18, 14, 19, 15]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import harken
+from harken.data.skeleton import MIRRORED
 from harken.data.units import Kind
 from harken.experiments.evaluation import score_folds
 from harken.experiments.looking import looked_at
@@ -14,7 +15,6 @@ from harken.methods.camera.lenses import BodyLens
 from harken.methods.needs import Need
 from harken.report.wording import between, duration, percent
 from harken.scoring.splits import make_folds
-from harken.vision.skeleton import MIRRORED
 
 
 def mirrored(item):

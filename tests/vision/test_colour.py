@@ -11,11 +11,11 @@ import pooch
 import pytest
 
 from harken import HarkenError
+from harken.data.skeleton import HEAD, MIRRORED, POINTS, TORSO
 from harken.vision import people, pose_files
 from harken.vision.blazepose import Crop, detect_people, find_pose
 from harken.vision.movement import MotionGate, small_grey
 from harken.vision.people import People
-from harken.vision.skeleton import HEAD, MIRRORED, POINTS, TORSO
 
 RNG = np.random.default_rng(0)
 ROOM = cv2.resize(RNG.integers(60, 200, (24, 32, 3), np.uint8), (320, 240))

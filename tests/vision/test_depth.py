@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from puppet import AWAY_MM, PX_PER_M, depth_frame, joints
 
+from harken.data.skeleton import POINTS
 from harken.datasets.utd_mhad import skeletons
 from harken.vision import silhouettes, skeleton
 from harken.vision.depth_motion_maps import depth_motion_maps, motion_map_features, projections
@@ -12,7 +13,6 @@ from harken.vision.figures import Figures
 from harken.vision.hand_angles import ANGLES, hand_angles, sampled_angles
 from harken.vision.silhouette_points import key_points
 from harken.vision.silhouettes import Silhouette
-from harken.vision.skeleton import POINTS
 
 
 def cut(frame):

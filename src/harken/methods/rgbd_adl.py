@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter
 from sklearn.base import clone
 
 from harken.data.arrays import Floats
+from harken.data.skeleton import Scene
 from harken.learning.curves import LearningCurve
 from harken.learning.dependence import IndependentFeatures
 from harken.learning.networks.lstm import LSTMClassifier
@@ -18,7 +19,6 @@ from harken.methods.settings import Setting
 from harken.scoring.inner_folds import held_out_rows
 from harken.vision.hand_angles import sampled_angles
 from harken.vision.pose_features import in_body_heights, main_person
-from harken.vision.skeleton import Scene
 
 #: A window is taken as 120 of the paper's frames: 8 steps of 15, with the points of every third.
 _STEPS, _FRAMES_A_STEP, _POINTS_EVERY = 8, 15, 3

@@ -14,6 +14,7 @@ from harken.data.episodes import FALL, NO_DATA
 from harken.data.errors import HarkenError
 from harken.data.progress import progress
 from harken.data.recording import Recording
+from harken.data.skeleton import Body
 from harken.data.timing import MAX_SAMPLE_SPACING_S
 from harken.methods.model import Model
 from harken.methods.needs import find_footage, streams_at_hand
@@ -21,7 +22,6 @@ from harken.methods.prediction import gather, updates
 from harken.methods.tracker import Update
 from harken.readers.pictures import shown_size
 from harken.vision.drawing import Picture, depth_picture, draw_body, draw_zone, fitted
-from harken.vision.skeleton import Body
 
 _TICKS_A_SECOND = 90_000
 _LEAST_SIDE_PX = 480

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from harken.data.arrays import Floats
 from harken.data.extras import require_extra
+from harken.data.skeleton import STANDARD_HEIGHT_M
 from harken.vision.pose_files import DETECTOR, LANDMARKS, pose_files
-from harken.vision.skeleton import STANDARD_HEIGHT_M
 
 Picture = NDArray[np.uint8]
 

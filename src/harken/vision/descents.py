@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from harken.data.arrays import Floats
+from harken.data.skeleton import HEAD, HIPS, NECK, TORSO, Body, Scene, lean_rad
 from harken.data.timing import MAX_SAMPLE_SPACING_S
-from harken.vision.skeleton import HEAD, HIPS, NECK, TORSO, Body, Scene, lean_rad
 from harken.vision.trajectories import AFTER_S, BEFORE_S, OFFSETS_S, Trajectory
 
 #: A descent loses this many body heights in the half second around it, and no moment near it more.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from harken.data.skeleton import BONES, Body
 from harken.vision.blazepose import Picture
 from harken.vision.silhouettes import Depth
-from harken.vision.skeleton import BONES, Body
 
 __all__ = ["Picture", "depth_picture", "draw_body", "draw_zone", "fitted"]
 

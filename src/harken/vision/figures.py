@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from harken.data.arrays import Floats, Mask
+from harken.data.skeleton import CARRIED_S, STANDARD_HEIGHT_M, Body, Scene
 from harken.data.timing import MAX_SAMPLE_SPACING_S
 from harken.vision.silhouette_points import key_points
 from harken.vision.silhouettes import (
@@ -18,7 +19,6 @@ from harken.vision.silhouettes import (
     median_filter,
     scale_to_bytes,
 )
-from harken.vision.skeleton import CARRIED_S, STANDARD_HEIGHT_M, Body, Scene
 
 _ROWS = 240
 #: A stream with this share of its pixels missing in every frame has had its background removed.

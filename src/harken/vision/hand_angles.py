@@ -3,7 +3,7 @@
 import numpy as np
 
 from harken.data.arrays import Floats
-from harken.vision.skeleton import HANDS, KNEES, NECK, TORSO
+from harken.data.skeleton import HANDS, KNEES, NECK, TORSO
 
 ANGLES = (
     *(

@@ -7,10 +7,10 @@ from itertools import count
 import numpy as np
 
 from harken.data.arrays import Floats, Mask
+from harken.data.skeleton import CARRIED_S, ELBOWS, HANDS, TORSO, WRISTS, Body, Scene, lean_rad
 from harken.data.timing import MAX_SAMPLE_SPACING_S
 from harken.vision.blazepose import Crop, Picture, Pose, detect_people, find_pose
 from harken.vision.movement import STILL, MotionGate, Movement, small_grey
-from harken.vision.skeleton import CARRIED_S, ELBOWS, HANDS, TORSO, WRISTS, Body, Scene, lean_rad
 
 MOST_PEOPLE = 4
 _PRESENT = 0.5

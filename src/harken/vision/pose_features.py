@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from harken.data.arrays import Floats
-from harken.vision.skeleton import ANKLES, HEAD, HIPS, TORSO, Body, Scene, lean_rad
+from harken.data.skeleton import ANKLES, HEAD, HIPS, TORSO, Body, Scene, lean_rad
 
 #: In body heights. Of people who move less than this, the first to be seen is followed.
 _STILL_SPREAD = 0.03

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from harken.data.arrays import Floats
+from harken.data.skeleton import Scene
 from harken.learning.committee import Committee
 from harken.learning.committee_training import CommitteeClassifier
 from harken.learning.linear import Linear, ridge
@@ -17,7 +18,6 @@ from harken.methods.settings import CAMERA_REGULARISATION, Setting
 from harken.scoring.inner_folds import folds_of_rows
 from harken.vision.depth_motion_maps import motion_map_features
 from harken.vision.pose_features import main_person, pose_features
-from harken.vision.skeleton import Scene
 
 _FOLDS = 4
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken.data.arrays import Floats
+from harken.data.skeleton import Scene
 from harken.data.timing import MAX_SAMPLE_SPACING_S
 from harken.data.units import Kind
 from harken.methods.camera.lenses import BodyLens, Look
@@ -17,7 +18,6 @@ from harken.vision.blob_points import BLOB_POINTS, blob_points
 from harken.vision.figures import Figures
 from harken.vision.movement import small_grey
 from harken.vision.picture_descriptors import saliency_map, spider_features, triangle_angles
-from harken.vision.skeleton import Scene
 
 _ROWS, _FEWEST_PIXELS = 120, 60
 _CORNERS = [

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 
 from harken.data.clock import Clock
 from harken.data.samples import NO_SAMPLES, Samples
+from harken.data.skeleton import BONES, HEAD
 from harken.data.units import GRAVITY_MPS2, Kind
 from harken.monitor.alerts.alert import Alert, AlertKind
 from harken.monitor.ingest.messages import LONGEST_MESSAGE_S
 from harken.monitor.service import Service
 from harken.monitor.store.readings import stored_events, stored_samples
 from harken.report.traces import HEIGHT, envelope
-from harken.vision.skeleton import BONES, HEAD
 
 _BEFORE_S, _AFTER_S = 10, 20
 _LAST_EVENTS = 8

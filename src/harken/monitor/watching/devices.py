@@ -10,6 +10,7 @@ import numpy as np
 from harken.data.arrays import Seconds
 from harken.data.footage import Views
 from harken.data.samples import Samples
+from harken.data.skeleton import Body, Scene
 from harken.data.units import GRAVITY_MPS2, Kind
 from harken.methods.contract import Detector, Watch
 from harken.methods.needs import MIN_FPS, MIN_RATE_HZ, RATE_TOLERANCE
@@ -18,7 +19,6 @@ from harken.monitor.arrivals import Arrival
 from harken.monitor.watching.movement import SeenMovement, WornMovement
 from harken.monitor.watching.reorder import Reorder
 from harken.monitor.watching.worn_falls import CUT_S, Findings, WornFalls
-from harken.vision.skeleton import Body, Scene
 
 #: Takes what a device has put in order, for the activities.
 Forward = Callable[[Kind, Samples | Views], None]

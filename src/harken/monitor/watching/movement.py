@@ -8,8 +8,8 @@ import numpy as np
 
 from harken.data.arrays import Floats
 from harken.data.samples import NO_SAMPLES, Samples
+from harken.data.skeleton import HIPS, Body, lean_rad
 from harken.data.units import GRAVITY_MPS2
-from harken.vision.skeleton import HIPS, Body, lean_rad
 
 #: A second in which acceleration spreads by more is one with movement.
 _STIRRING_MPS2 = 0.05 * GRAVITY_MPS2

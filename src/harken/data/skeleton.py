@@ -1,11 +1,11 @@
 """The nineteen body points that colour and depth cameras both give."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from harken.data.arrays import Floats
-from harken.vision.silhouettes import Silhouette
 
 _PAIRED = ("shoulder", "elbow", "wrist", "hand", "hip", "knee", "ankle", "foot")
 POINTS = ("head", "neck", "torso", *(f"{side}_{p}" for p in _PAIRED for side in ("left", "right")))
@@ -54,8 +54,8 @@ class Scene:
     bodies: tuple[Body, ...]
     #: The picture's width over its height.
     aspect: float
-    #: Only from a depth camera.
-    silhouette: Silhouette | None = None
+    #: A `vision.silhouettes.Silhouette`, only from a depth camera.
+    silhouette: Any = None
 
     @property
     def has_anyone(self) -> bool:
