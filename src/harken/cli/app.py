@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -210,6 +211,8 @@ def main() -> None:
     # Collections among the libraries' objects would take a quarter of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # As Ctrl-C, so that what is half written is removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="harken")

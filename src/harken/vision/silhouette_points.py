@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
+from harken.data import skeleton as at
 from harken.data.arrays import Floats, Integers, Mask
-from harken.vision import skeleton as at
 from harken.vision.silhouettes import FOCAL_LENGTH, Silhouette
 
 #: In metres: below the crown, and to the side of the spine.
