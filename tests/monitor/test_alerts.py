@@ -1,5 +1,7 @@
 """Who is told, how often, and what is raised when nothing happens."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from household import DAY, START_S, lived, readings_of
@@ -8,6 +10,8 @@ from watched import BELT, FALLS, HUB, config_of
 
 import harken
 from harken.data.clock import DAY_S
+from harken.data.units import Kind
+from harken.datasets.simulation import simulate
 
 HUB_ONLY = {"hub": {"kind": "hub", "token": HUB}}
 HOUR_S = 3600
@@ -226,3 +230,19 @@ def test_a_homes_model_gives_what_predict_live_gives(watch, home_model, tmp_path
     assert [(e["label"], e["start"][11:19]) for e in served] == [
         (e.label, day.recording.clock.written(e.start_s)[11:19]) for e in expected
     ]
+
+
+def test_a_stream_that_the_model_needs_and_never_gets_is_a_notice(watch, people, quick, tmp_path):
+    def with_gyroscope(recording):
+        (acc,) = recording.streams
+        return replace(recording, streams=(acc, replace(acc, kind=Kind.ANGULAR_RATE)))
+
+    items = tuple(replace(each, recording=with_gyroscope(each.recording)) for each in people)
+    model = harken.train(replace(people, items=items), settings=quick["default"])
+    harken.save_model(model, tmp_path / "own.harken")
+    watched = watch(people={"resident": {"model": "own.harken"}})
+    watched.play([("walking", 70)])
+    (alert,) = watched.get("/api/alerts")
+    assert "needs angular rate, and belt sends none" in alert["text"]
+    watched.play(with_gyroscope(simulate([("walking", 10)]).recording))
+    assert watched.alerts() == ["Quiet sensor, over"]

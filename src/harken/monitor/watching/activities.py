@@ -38,6 +38,7 @@ class Activities:
         self._events: list[Event] = []
         #: For each stream of each source: how far it has got, and when it said so.
         self._progress = defaultdict[str, dict[str, tuple[float, float]]](dict)
+        self._first_heard_s: dict[str, float] = {}
         self._waiting = 0
 
     @property
@@ -48,6 +49,16 @@ class Activities:
         """Whether anything has come since. A home's sensors say something by their silence."""
         heard_s = (heard_s for own in self._progress.values() for _, heard_s in own.values())
         return bool(self._events_name) or max(heard_s, default=-math.inf) > since_s
+
+    def lags_s(self, now_s: float) -> dict[tuple[str, Kind], float]:
+        """For each stream that the model needs, how long its device has sent without it."""
+        lags_s = {}
+        for (device, kind), name in self._plan.streams.items():
+            heard_s = {own: s for own, (_, s) in self._progress.get(device, {}).items()}
+            if kind.is_worn and now_s - max(heard_s.values(), default=-math.inf) < _PATIENCE_S:
+                since_s = heard_s.get(name, self._first_heard_s[device])
+                lags_s[device, kind] = max(heard_s.values()) - since_s
+        return lags_s
 
     @property
     def under_way(self) -> list[Episode]:
@@ -60,6 +71,7 @@ class Activities:
         if isinstance(chunk, Samples) or chunk.lens == self._plan.model.lenses[name]:
             self._chunks[name].append(chunk)
             self._progress[device][name] = chunk.time_s.item(-1), now_s
+            self._first_heard_s.setdefault(device, now_s)
             self._waiting += 1
 
     def add_events(self, arrival: Arrival) -> None:

@@ -3,8 +3,11 @@
 from datetime import datetime
 
 from harken.monitor.alerts.alert import AlertKind
+from harken.monitor.watching.activities import Activities
 from harken.monitor.watching.devices import Camera, Wearable
 from harken.monitor.watching.site import Site
+
+_MISSED_S = 30.0
 
 
 def check_device(
@@ -29,6 +32,19 @@ def check_device(
         site.book.hold(site.home, AlertKind.QUIET, f"{name} picture", sent_s, text)
     elif device.sent_s == sent_s:
         site.book.end(site.home, AlertKind.QUIET, f"{name} picture")
+
+
+def check_streams(site: Site, person: str, activities: Activities, now_s: float) -> None:
+    """A model that was trained with a gyroscope gives nothing from a phone that sends none."""
+    for (device, kind), lag_s in activities.lags_s(now_s).items():
+        if lag_s > _MISSED_S:
+            text = (
+                f"The activities of {site.config.name_of(person)} are not recognised: their model "
+                f"needs {kind.description}, and {device} sends none."
+            )
+            site.book.hold(site.home, AlertKind.QUIET, f"{device} {kind}", now_s, text, person)
+        else:
+            site.book.end(site.home, AlertKind.QUIET, f"{device} {kind}")
 
 
 def _check_worn(site: Site, name: str, device: Wearable, now_s: float) -> None:

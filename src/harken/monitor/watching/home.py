@@ -14,7 +14,7 @@ from harken.monitor.alerts.alert import AlertKind
 from harken.monitor.arrivals import Arrival
 from harken.monitor.config.schema import WearableConfig
 from harken.monitor.watching.activities import Activities
-from harken.monitor.watching.device_checks import check_device
+from harken.monitor.watching.device_checks import check_device, check_streams
 from harken.monitor.watching.devices import Camera, Wearable
 from harken.monitor.watching.falls import Falls
 from harken.monitor.watching.liveness import Liveness
@@ -151,6 +151,8 @@ class Home:
         for name, device in self.devices.items():
             if not self.liveness.is_lost(name, now_s):
                 check_device(site, name, device, max(device.sent_s, self._started_s), now_s)
+        for person, activities in self.activities.items():
+            check_streams(site, person, activities, now_s)
 
     def checkpoint(self, now_s: float) -> HomeState:
         self.state.worked_until_s = max(self.state.worked_until_s, now_s)

@@ -35,8 +35,11 @@ class Liveness:
             if heard.source in state.sources or name in config.sensors
         }
         for alert in site.book.of(site.home):
-            name = alert.subject.removesuffix(" picture")
-            if name and name not in state.sources | state.sensors and not alert.kind.is_fall:
+            # A subject may be a part of a device, as in "hall picture".
+            is_known = (
+                alert.subject in state.sensors or alert.subject.split(" ")[0] in state.sources
+            )
+            if alert.subject and not is_known and not alert.kind.is_fall:
                 site.book.end(site.home, alert.kind, alert.subject)
 
     def hear(self, arrival: Arrival) -> None:
