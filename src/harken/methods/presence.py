@@ -40,6 +40,6 @@ class _SignalPresence:
 
     def pull(self) -> Iterator[Beliefs]:
         for piece in self._grid.pull():
-            edges_s = self._grid.time_s(np.unique([piece.first, piece.stop]))
+            edges_s = self._grid.time_s(np.array(sorted({piece.first, piece.stop})))
             run_end_s = float(edges_s[-1]) if piece.ends_run else None
             yield Beliefs(edges_s[:-1], edges_s[1:], np.ones((len(edges_s) - 1, 1)), run_end_s)

@@ -16,7 +16,7 @@ def find_impacts(cells: Floats) -> tuple[Integers, Floats]:
     """The cells where acceleration is largest for a second either way, and its size there in g."""
     size_g = length(cells[:, :3].T) / GRAVITY_MPS2
     smooth_g = (over_window(size_g, 1, np.add) + size_g) / 4
-    rising = np.r_[True, smooth_g[1:] > smooth_g[:-1]]
+    rising = np.append(True, smooth_g[1:] > smooth_g[:-1])
     peaks = np.flatnonzero(rising & (smooth_g > MIN_PEAK_G))
     near = np.take(smooth_g, peaks[:, None] + np.arange(-RATE_HZ, RATE_HZ + 1), mode="clip")
     impacts = peaks[smooth_g[peaks] >= near.max(axis=1)]

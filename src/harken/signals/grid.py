@@ -22,21 +22,25 @@ class _Lane:
         # A gyroscope at rest may rightly read zero for hours.
         self._filter = DeadSensorFilter(live=live) if kind is Kind.ACCELERATION else None
         self._resampler = Resampler(rate_hz)
+        self._unseen: list[Samples] = []
         self.now_s = -math.inf
         self.passed_s = -math.inf
         self.waiting: deque[Piece] = deque()
 
     def push(self, samples: Samples) -> None:
-        self.waiting += self._resampler.push(
-            self._filter.push(samples) if self._filter else samples
-        )
+        self._unseen.append(samples)
         self.advance(samples.time_s[-1])
 
     def advance(self, now_s: float) -> None:
-        self.now_s = self.passed_s = max(self.now_s, now_s)
+        self.now_s = max(self.now_s, now_s)
+
+    def catch_up(self) -> None:
+        """All that has come goes through at once, as a few samples cost as much as thousands."""
+        samples, self._unseen, self.passed_s = Samples.join(self._unseen), [], self.now_s
         if self._filter:
-            self.waiting += self._resampler.push(self._filter.advance(self.now_s))
+            samples = Samples.join([self._filter.push(samples), self._filter.advance(self.now_s)])
             self.passed_s = self._filter.passed_until_s(self.now_s)
+        self.waiting += self._resampler.push(samples)
         self.waiting += self._resampler.advance(self.passed_s)
 
     def discard_before(self, cell: int) -> None:
@@ -68,7 +72,7 @@ class Grid:
         time_s = np.round(samples.time_s - self.origin_s, 6)
         if not (time_s[0] >= max(lane.now_s, 0) and (time_s[1:] >= time_s[:-1]).all()):
             raise HarkenError(f"{stream}: samples must come in time order, and not in the past.")
-        lane.push(Samples(time_s, np.ascontiguousarray(samples.values, np.float32)))
+        lane.push(Samples(time_s, np.array(samples.values, np.float32, order="C")))
 
     def advance(self, now_s: float) -> None:
         """Take note that no stream will bring a sample earlier than `now_s`."""
@@ -89,6 +93,8 @@ class Grid:
 
     def _complete_pieces(self) -> Iterator[Piece]:
         lanes = list(self._lanes.values())
+        for lane in lanes:
+            lane.catch_up()
         while True:
             if self._in_run and any(self._run_has_ended(lane) for lane in lanes):
                 self._in_run = False
