@@ -91,7 +91,7 @@ def time_pages(served, inbox):
             "Alerts": "/alerts",
             "An alert": link,
             "A person": PERSON,
-            "A person, with a year of trends": f"{PERSON}?weeks=52",
+            "A year of trends": f"{PERSON}/trends?weeks=52",
             "An hour": f"{PERSON}/timeline?at={time.time() - 7200:.0f}",
             "A week": f"{PERSON}/week",
             "Sensors": "/homes/h0",

@@ -2,7 +2,7 @@
 
 python benchmarks/scaling.py [INPUT...]      such as csv, people or pages
 
-Each job is a whole process. It takes about half an hour, and 4 GB of temporary space.
+Each job is a whole process. It takes about 45 minutes, and 4 GB of temporary space.
 """
 
 import subprocess

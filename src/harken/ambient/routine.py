@@ -45,9 +45,10 @@ class Measure(NamedTuple):
         """Empty if there is none, or too few days to tell."""
         if len(usual) < _FEWEST_DAYS_TO_COMPARE:
             return ""
-        middle = median(usual)
+        if abs(value - (middle := median(usual))) <= self.least:
+            return ""
         # The median deviation times 1.48 is a standard deviation that odd days do not sway.
-        room = max(_DEVIATIONS * 1.48 * median(abs(each - middle) for each in usual), self.least)
+        room = max(_DEVIATIONS * 1.48 * median([abs(each - middle) for each in usual]), self.least)
         if self.halving_matters and value < middle:
             room = min(room, max(middle / 2, self.least))
         return "" if abs(value - middle) <= room else self.more if value > middle else self.less

@@ -93,6 +93,7 @@ class HomeView(BaseModel):
     name: str
     time: datetime
     paused_until: datetime | None
+    paused_by: str | None
     last_movement: datetime | None
     last_room: str | None
     silence_alarm_at: datetime
@@ -158,6 +159,7 @@ def home_view(home: Home, now_s: float, *, with_sources: bool = True) -> HomeVie
         name=config.name or site.home,
         time=moment(now_s),
         paused_until=moment(state.paused_until_s) if state.paused_until_s > now_s else None,
+        paused_by=state.paused_by if state.paused_until_s > now_s else None,
         last_movement=moment(state.movement.time_s) if state.movement.by else None,
         last_room=state.movement.room,
         silence_alarm_at=moment(home.silence.alarm_at_s),

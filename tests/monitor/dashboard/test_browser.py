@@ -137,7 +137,8 @@ def test_the_live_demo_and_every_page_of_it(page):
             page.goto(address)
             audit(page)
             sign_in(page, address, "demo", password)
-            for path in ("/homes/flat", "/nowhere", f"{PERSON}/week", f"{PERSON}/timeline", PERSON):
+            own = (PERSON + each for each in ("/week", "/timeline", "/trends?weeks=52", ""))
+            for path in ("/homes/flat", "/nowhere", *own):
                 page.goto(address + path)
                 audit(page)
             page.locator("#day .lane").first.click(position={"x": 110, "y": 5})

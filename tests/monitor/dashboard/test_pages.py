@@ -87,10 +87,10 @@ def test_days_and_weeks_show_departures(watch):
         assert "Fri 27 Feb: up often at night, less active, on the move less, few steps" in text
         assert all(name in text for name in ("Sleep", "Up at night", "Steps", "Cadence", "In bed"))
     assert re.search(
-        r"Week from .* Mon 23 Feb [^M]*⚑.* Mon 16 Feb", daughter.reads(PERSON, weeks=52)
+        r"Week from .* Mon 23 Feb [^M]*⚑.* Mon 16 Feb", daughter.reads(f"{PERSON}/trends", weeks=52)
     )
     assert "Fri 27 Feb" not in daughter.reads(f"{PERSON}/week", until="2026-02-20")
-    assert "Nothing was recorded" in daughter.reads(PERSON, day="2025-10-26", weeks=52)
+    assert "Nothing was recorded" in daughter.reads(PERSON, day="2025-10-26")
 
 
 def test_a_day_with_the_device_left_off_is_no_departure():

@@ -1,4 +1,4 @@
-"""A person's page, and their week on paper."""
+"""A person's days, their trends, and their week on paper."""
 
 from datetime import date, timedelta
 from typing import Annotated, Any
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/homes/{home}/people/{person}")
 
 Day = Annotated[date | None, Query(ge=date(2000, 1, 1), le=date(2200, 1, 1))]
 
-_ROWS = 14
+_ROWS, _WEEKS = 14, 4
 
 
 @router.get("")
@@ -31,7 +31,6 @@ def show_person(
     home: str,
     person: str,
     day: Day = None,
-    weeks: Annotated[int, Query(ge=2, le=53)] = 4,
 ) -> Response:
     def look() -> Card:
         cards = cards_of(service, home, current_alerts(service, [home]))
@@ -46,11 +45,26 @@ def show_person(
             last = today if (today - day).days < _ROWS else day + timedelta(_ROWS // 2)
             rows = day_rows(history.charts(days_until(last, _ROWS)[::-1]), config)
             until = min(last, today - timedelta(1))
-            trends = trends_of(history.summaries(until, 7 * weeks), until, 7 * weeks)
+            trends = trends_of(history.summaries(until, 7 * _WEEKS), until, 7 * _WEEKS)
             past = {"rows": rows, "trends": trends}
     chart = lanes_of(episodes, span_s, config.clock)
-    facts = {"day": day, "today": today, "one_day": timedelta(1), "weeks": weeks, "chart": chart}
+    facts = {"day": day, "today": today, "one_day": timedelta(1), "weeks": _WEEKS, "chart": chart}
     return page(request, "person", card=service.engine.ask(look), who=history, **facts, **past)
+
+
+@router.get("/trends")
+def show_trends(
+    request: Request,
+    service: TheService,
+    user: TheUser,
+    home: str,
+    person: str,
+    weeks: Annotated[int, Query(ge=1, le=53)] = 12,
+) -> Response:
+    with history_of(service, user, home, person) as history:
+        yesterday = history.today - timedelta(1)
+        trends = trends_of(history.summaries(yesterday, 7 * weeks), yesterday, 7 * weeks)
+    return page(request, "trends", who=history, trends=trends, weeks=weeks)
 
 
 @router.get("/week")

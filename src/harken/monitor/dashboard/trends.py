@@ -1,7 +1,8 @@
 """Daily summaries as figures over weeks, and the days that depart from the usual."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache
@@ -146,20 +147,25 @@ def days_until(last: date, count: int) -> list[date]:
     return [last - timedelta(count - 1 - number) for number in range(count)]
 
 
-def _values(figure: Figure, summaries: Iterable[Summary | None]) -> list[Value | None]:
+def _values(
+    figure: Figure, summaries: Sequence[Summary | None], are_whole: Sequence[bool]
+) -> list[Value | None]:
     values: list[Value | None] = []
-    for summary in summaries:
+    usual, its_words = deque[tuple[int, float]](), {figure.measure.less, figure.measure.more}
+    for day, (summary, is_whole) in enumerate(zip(summaries, are_whole, strict=True)):
         if summary is None or (number := figure.read(summary)) is None:
             values.append(None)
         elif figure.is_routine:
-            routine = summary["routine"]
-            said = {figure.measure.less, figure.measure.more}.intersection(routine["departures"])
-            values.append(Value(number, routine["whole"], "".join(said)))
-        elif _known_s(summary) < _WHOLE_S:
+            said = its_words.intersection(summary["routine"]["departures"])
+            values.append(Value(number, summary["routine"]["whole"], "".join(said)))
+        elif not is_whole:
             values.append(Value(number, False, ""))
         else:
-            usual = [each.number for each in values[-HISTORY_DAYS:] if each and each.is_whole]
-            values.append(Value(number, True, figure.measure.departure(number, usual)))
+            while usual and usual[0][0] < day - HISTORY_DAYS:
+                usual.popleft()
+            departure = figure.measure.departure(number, [each for _, each in usual])
+            values.append(Value(number, True, departure))
+            usual.append((day, number))
     return values
 
 
@@ -170,8 +176,10 @@ def trends_of(summaries: Mapping[date, Summary], last: date, count: int) -> Tren
         day: list(((summaries.get(day) or {}).get("routine") or {}).get("departures", ()))
         for day in days[-count:]
     }
+    in_order = list(map(summaries.get, days))
+    are_whole = [each is not None and _known_s(each) >= _WHOLE_S for each in in_order]
     for figure in FIGURES:
-        values = _values(figure, map(summaries.get, days))
+        values = _values(figure, in_order, are_whole)
         before = [each.number for each in values[:-count] if each and each.is_whole]
         if any(shown := values[-count:]):
             trends.append(Trend(figure, shown, fmean(before) if before else None))

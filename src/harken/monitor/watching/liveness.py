@@ -36,10 +36,9 @@ class Liveness:
         }
         for alert in site.book.of(site.home):
             # A subject may be a part of a device, as in "hall picture".
-            is_known = (
-                alert.subject in state.sensors or alert.subject.split(" ")[0] in state.sources
-            )
-            if alert.subject and not is_known and not alert.kind.is_fall:
+            name = alert.subject
+            is_known = name in state.sensors or name.partition(" ")[0] in state.sources
+            if name and not is_known and not alert.kind.is_fall:
                 site.book.end(site.home, alert.kind, alert.subject)
 
     def hear(self, arrival: Arrival) -> None:
