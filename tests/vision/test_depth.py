@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from puppet import AWAY_MM, PX_PER_M, depth_frame, joints
 
+from harken.data import skeleton
 from harken.data.skeleton import POINTS
 from harken.datasets.utd_mhad import skeletons
-from harken.vision import silhouettes, skeleton
+from harken.vision import silhouettes
 from harken.vision.depth_motion_maps import depth_motion_maps, motion_map_features, projections
 from harken.vision.figures import Figures
 from harken.vision.hand_angles import ANGLES, hand_angles, sampled_angles
