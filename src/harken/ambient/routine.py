@@ -48,9 +48,9 @@ class Measure(NamedTuple):
         if abs(value - (middle := median(usual))) <= self.least:
             return ""
         # The median deviation times 1.48 is a standard deviation that odd days do not sway.
-        room = max(_DEVIATIONS * 1.48 * median([abs(each - middle) for each in usual]), self.least)
+        room = _DEVIATIONS * 1.48 * median([abs(each - middle) for each in usual])
         if self.halving_matters and value < middle:
-            room = min(room, max(middle / 2, self.least))
+            room = min(room, middle / 2)
         return "" if abs(value - middle) <= room else self.more if value > middle else self.less
 
 

@@ -1,7 +1,6 @@
 """Daily summaries as figures over weeks, and the days that depart from the usual."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -151,8 +150,8 @@ def _values(
     figure: Figure, summaries: Sequence[Summary | None], are_whole: Sequence[bool]
 ) -> list[Value | None]:
     values: list[Value | None] = []
-    usual, its_words = deque[tuple[int, float]](), {figure.measure.less, figure.measure.more}
-    for day, (summary, is_whole) in enumerate(zip(summaries, are_whole, strict=True)):
+    its_words = {figure.measure.less, figure.measure.more}
+    for summary, is_whole in zip(summaries, are_whole, strict=True):
         if summary is None or (number := figure.read(summary)) is None:
             values.append(None)
         elif figure.is_routine:
@@ -161,11 +160,8 @@ def _values(
         elif not is_whole:
             values.append(Value(number, False, ""))
         else:
-            while usual and usual[0][0] < day - HISTORY_DAYS:
-                usual.popleft()
-            departure = figure.measure.departure(number, [each for _, each in usual])
-            values.append(Value(number, True, departure))
-            usual.append((day, number))
+            usual = [each.number for each in values[-HISTORY_DAYS:] if each and each.is_whole]
+            values.append(Value(number, True, figure.measure.departure(number, usual)))
     return values
 
 
