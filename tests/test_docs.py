@@ -1,6 +1,5 @@
 """The commands and programs that the docs show do run."""
 
-import os
 import re
 import runpy
 import shlex
@@ -11,6 +10,7 @@ import pytest
 import typer
 from household import as_table, lived
 from puppet import acted, coloured, write_video
+from real_files import real_export
 
 from harken.cli.app import app
 from harken.monitor.config.loading import load_config
@@ -61,9 +61,8 @@ def test_the_live_example_raises_the_fall(capsys):
 
 def test_the_readmes_commands_run_on_real_files(command, public):
     public("uci-hapt")
-    exports = Path(os.environ["HARKEN_DATA"]).parent / "exports"
-    shutil.copy(exports / "physics-toolbox/x.csv", "my-recording.csv")
-    shutil.copy(exports / "axivity/ax3_testfile.cwa", "walk.cwa")
+    shutil.copy(real_export("physics-toolbox/x.csv"), "my-recording.csv")
+    shutil.copy(real_export("axivity/ax3_testfile.cwa"), "walk.cwa")
     as_table(lived(3).recording).write_csv("history.csv")
     frames = coloured(acted(["wave"], 0).recording).streams[0].store
     write_video(Path("hall.mp4"), frames.images, frames.time_s)

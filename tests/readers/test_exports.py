@@ -1,11 +1,10 @@
 """Small files in the shapes that apps and loggers export."""
 
-import os
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
+from real_files import real_export
 
 import harken
 from harken import HarkenError
@@ -271,10 +270,7 @@ REAL = {
 
 @pytest.mark.parametrize("name", REAL)
 def test_a_real_export(name):
-    path = Path(os.environ.get("HARKEN_DATA", "nowhere/data")).resolve().with_name("exports") / name
-    if not path.exists():
-        pytest.skip("there is no folder of exports beside the one that HARKEN_DATA names")
-    first = harken.inspect(path)["streams"][0]
+    first = harken.inspect(real_export(name))["streams"][0]
     assert (first["samples"], first["first"]) == (
         REAL[name][0],
         pytest.approx(REAL[name][1], abs=1e-3),
